@@ -1,0 +1,42 @@
+"""The state folder of a laptop, and the names of what it holds."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(Path(os.environ.get("AGENTGUARD_HOME") or "~/.agentguard").expanduser().absolute())
+
+    @property
+    def sockets(self) -> Path:
+        """`run` is a link to a shorter folder where a socket's path would pass the kernel's limit."""
+        folder = self.path / "run"
+        return folder.readlink() if folder.is_symlink() else folder
+
+    @property
+    def agent_address(self) -> str:
+        return f"unix:{self.sockets / 'agent.sock'}"
+
+    @property
+    def people_address(self) -> str:
+        return f"unix:{self.sockets / 'people.sock'}"
+
+    @property
+    def sidecar_socket(self) -> Path:
+        return self.sockets / "sidecar.sock"
+
+    @property
+    def people_token(self) -> Path:
+        """Whoever can read this file may approve, and change policy."""
+        return self.path / "people.token"
+
+    @property
+    def digest_key(self) -> Path:
+        """Keys every digest of unredacted text. It stays out of the database on purpose."""
+        return self.path / "digest.key"
