@@ -1,0 +1,43 @@
+"""Writes every generated file. `make generate` runs it, and CI fails if that changes anything."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def protobuf_modules() -> None:
+    plugins = Path(sys.executable).parent
+    subprocess.run(
+        [
+            *(sys.executable, "-m", "grpc_tools.protoc", "--proto_path=proto"),
+            f"--plugin=protoc-gen-mypy={plugins / 'protoc-gen-mypy'}",
+            f"--plugin=protoc-gen-mypy_grpc={plugins / 'protoc-gen-mypy_grpc'}",
+            *(
+                "--python_out=src",
+                "--grpc_python_out=src",
+                "--mypy_out=quiet:src",
+                "--mypy_grpc_out=quiet:src",
+            ),
+            *sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("proto/**/*.proto")),
+        ],
+        cwd=ROOT,
+        check=True,
+    )
+    for stub in ROOT.glob("src/agentguard/v1/*_grpc.py"):
+        if "Servicer" not in stub.read_text():
+            stub.unlink()
+            stub.with_suffix(".pyi").unlink()
+
+
+def trace_schema() -> None:
+    from agentguard.trace.jsonl import SCHEMA, json_schema
+
+    (ROOT / "docs/schemas" / f"{SCHEMA}.json").write_text(json.dumps(json_schema(), indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    protobuf_modules()
+    trace_schema()

@@ -1,0 +1,160 @@
+"""Reads YAML into resources, and points at the line of whatever is wrong."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from agentguard.errors import InvalidInputError
+from agentguard.resources.agent_policy import AgentPolicy
+from agentguard.resources.agent_run import AgentRun
+from agentguard.trace.validation import dotted, reword
+
+MAX_MANIFEST_BYTES = 2**20
+MAX_DEPTH = 32
+MAX_VALUES = 100_000
+
+AnyResource = AgentPolicy | AgentRun
+KINDS: dict[str, type[AnyResource]] = {"AgentPolicy": AgentPolicy, "AgentRun": AgentRun}
+Location = Sequence[int | str]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    resource: AnyResource
+    source: str
+    node: yaml.Node
+
+    def place(self, location: Location) -> str:
+        return _place(self.source, self.node, location)
+
+
+def read_manifests(data: bytes, *, source: str, default_kind: str = "") -> list[Manifest]:
+    if len(data) > MAX_MANIFEST_BYTES:
+        raise InvalidInputError("is over 1 MiB", place=source, fix="Split it into several files.")
+    try:
+        _check_depth(data, source)
+        return [_manifest(node, fields, source, default_kind) for node, fields in _documents(data, source)]
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InvalidInputError(
+            f"is not valid YAML ({error.problem})",
+            place=source + line,
+            fix="Indent with spaces, and quote text that holds `: ` or starts with a quote or `!`.",
+        ) from None
+    except yaml.YAMLError:
+        raise InvalidInputError("is not UTF-8 text", place=source, fix="Save it as UTF-8.") from None
+
+
+def read_agent_run(data: bytes, *, source: str) -> AgentRun:
+    """For a hook's `--run`, where every field is optional."""
+    found = [manifest.resource for manifest in read_manifests(data, source=source, default_kind="AgentRun")]
+    match found:
+        case []:
+            return AgentRun()
+        case [AgentRun() as run]:
+            return run
+    raise InvalidInputError("should hold one AgentRun, and nothing else", place=source)
+
+
+class _Loader(yaml.CSafeLoader):
+    """Leaves dates as they were typed: a resource holds only what JSON can."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+
+
+def _documents(data: bytes, source: str) -> Iterator[tuple[yaml.Node, Any]]:
+    loader = _Loader(data)
+    while loader.check_node():
+        node = loader.get_node()
+        assert node is not None
+        _check_nodes(node, source)
+        try:
+            fields = loader.construct_document(node)
+        except (ValueError, KeyError) as error:
+            raise InvalidInputError(f"holds a bad value ({error})", place=source, fix="Quote it.") from None
+        if fields is not None:
+            yield node, fields
+
+
+def _check_depth(data: bytes, source: str) -> None:
+    """Runs on the parser's events, since composing very deep YAML overflows the C stack."""
+    depth = 0
+    for event in yaml.parse(data, Loader=_Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InvalidInputError(
+                f"is nested more than {MAX_DEPTH} levels deep",
+                place=f"{source}:{event.start_mark.line + 1}",
+                fix="Flatten it.",
+            )
+
+
+def _check_nodes(root: yaml.Node, source: str) -> None:
+    """Counts aliases as they expand, and refuses a repeated key, which YAML would drop in silence."""
+    pending, count = [root], 0
+    while pending:
+        node = pending.pop()
+        if isinstance(node, yaml.ScalarNode):
+            continue
+        count += len(node.value)
+        if count > MAX_VALUES:
+            raise InvalidInputError(f"holds more than {MAX_VALUES:,} values", place=source, fix="Split it.")
+        if isinstance(node, yaml.SequenceNode):
+            pending += node.value
+            continue
+        seen = set()
+        for key, value in node.value:
+            name = key.value if isinstance(key, yaml.ScalarNode) else key
+            if name in seen:
+                place = f"{source}:{key.start_mark.line + 1}"
+                raise InvalidInputError(f"`{name}` appears twice", place=place, fix="Merge the two.")
+            seen.add(name)
+            pending.append(value)
+
+
+def _manifest(node: yaml.Node, fields: Any, source: str, default_kind: str) -> Manifest:
+    if not isinstance(fields, dict):
+        raise InvalidInputError(
+            "is not a manifest", place=_place(source, node, ()), fix="Give it a kind, metadata and a spec."
+        )
+    kind = str(fields.get("kind") or default_kind)
+    if kind not in KINDS:
+        raise InvalidInputError(
+            f"is {kind[:60] or 'missing'}",
+            place=_place(source, node, ["kind"]),
+            fix=f"Use {' or '.join(KINDS)}.",
+        )
+    fields.pop("status", None)
+    try:
+        return Manifest(KINDS[kind].model_validate(_without_blanks(fields)), source, node)
+    except ValidationError as error:
+        details = error.errors()[:10]
+        raise InvalidInputError(
+            "\n".join(f"{_place(source, node, detail['loc'])}: {reword(detail)}" for detail in details)
+        ) from None
+
+
+def _without_blanks(value: Any) -> Any:
+    """`budgets:` with nothing after it means the same as no `budgets`, as it does to the API server."""
+    if isinstance(value, list):
+        return [_without_blanks(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _without_blanks(item) for key, item in value.items() if item is not None}
+    return value
+
+
+def _place(source: str, node: yaml.Node, location: Location) -> str:
+    line = node.start_mark.line
+    for part in location:
+        if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode) and (pair := [p for p in node.value if p[0].value == part]):
+            line, node = pair[0][0].start_mark.line, pair[0][1]
+        else:
+            break
+    return ": ".join(filter(None, [f"{source}:{line + 1}", dotted(location)]))

@@ -1,0 +1,40 @@
+"""The hash chain. It covers the JSON that was stored, so a field added later changes no old hash."""
+
+import json
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from agentguard.trace.events import Event
+
+Document = dict[str, Any]
+
+
+def canonical(value: object) -> str:
+    """Sorted keys, no spaces, ASCII only: any text, NUL included, fits any database."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def document(event: Event) -> Document:
+    fields = event.model_dump(mode="json", exclude_defaults=True)
+    # Spelled out even at their defaults, so that nobody has to guess at them in `jq`.
+    fields.update(kind=event.kind, capture=event.capture.value)
+    if event.kind == "decision":
+        fields["outcome"] = event.outcome.value
+    if event.kind == "run_start":
+        fields["enforcement"] = event.enforcement.value
+    return fields
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    seq: int
+    hash: str
+
+    @classmethod
+    def start(cls, run_id: str) -> "Head":
+        """Seeded with the run's id, so that a chain cannot be moved to another run."""
+        return cls(0, sha256(run_id.encode()).hexdigest())
+
+    def after(self, body: str) -> "Head":
+        return Head(self.seq + 1, sha256((self.hash + body).encode()).hexdigest())

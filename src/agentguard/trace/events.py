@@ -1,0 +1,273 @@
+"""The events of `agentguard.canonical-trace.v1`. Docstrings here become the published JSON Schema."""
+
+from enum import StrEnum
+from secrets import token_hex
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field, JsonValue, TypeAdapter
+
+from agentguard.shell.effects import Effect
+from agentguard.trace.terms import Adapter, Capture, Enforcement, Line, Mode, Model, Terms
+
+Id = Annotated[str, Field(pattern=r"^[!-~]{1,200}$")]
+Arguments = dict[str, JsonValue]
+
+
+def new_id() -> str:
+    return token_hex(12)
+
+
+class Source(Model):
+    """Where an event stood in what it was read from."""
+
+    name: Line
+    """A file, or the client's own name for the event."""
+    index: int | None = Field(default=None, ge=0)
+    """The 0-based message, step or line."""
+
+
+class BaseEvent(Model):
+    id: Id = Field(default_factory=new_id)
+    """Unique in its run, and the same on every retry."""
+    seq: int = Field(default=0, ge=0)
+    """The place in the run: from 1, with no gaps. 0 until recorded."""
+    time: AwareDatetime | None = None
+    """When it was recorded. Absent where the source has no clock."""
+    parent: Id | None = None
+    """The event that this one answers or follows from."""
+    agent: Line = ""
+    """The subagent that it comes from. Empty for the main agent."""
+    capture: Capture = Capture.LIVE
+    source: Source | None = None
+    mode: Mode | None = None
+    """The mode that the sender asked for. It can tighten the run's mode, never loosen it."""
+
+
+class RunStart(BaseEvent):
+    kind: Literal["run_start"] = "run_start"
+    terms: Terms = Terms()
+    adapter: Adapter
+    enforcement: Enforcement = Enforcement.COOPERATIVE
+    labels: dict[Line, Line] = Field(default={}, max_length=64)
+    home: Line = ""
+    """What `~` means to the agent."""
+    guard_home: Line = ""
+    """AgentGuard's state folder, where the agent can reach it."""
+    dirty_files: tuple[Line, ...] = Field(default=(), max_length=1000)
+    """Absolute paths that had uncommitted changes. A folder stands for all that is in it."""
+
+
+class TermsChange(BaseEvent):
+    """A person changed the run's AgentRun."""
+
+    kind: Literal["terms_change"] = "terms_change"
+    terms: Terms
+    labels: dict[Line, Line] = {}
+
+
+class RunEnd(BaseEvent):
+    """The session closed. A client that resumes it goes on in the same run."""
+
+    kind: Literal["run_end"] = "run_end"
+    reason: str = ""
+
+
+class Prompt(BaseEvent):
+    kind: Literal["prompt"] = "prompt"
+    text: str
+    role: Literal["user", "system"] = "user"
+
+
+class ModelCall(BaseEvent):
+    kind: Literal["model_call"] = "model_call"
+    model: Line = ""
+    text: str = ""
+    input_tokens: int = Field(default=0, ge=0)
+    output_tokens: int = Field(default=0, ge=0)
+
+
+class ProviderError(BaseEvent):
+    kind: Literal["provider_error"] = "provider_error"
+    message: str = ""
+    status: int | None = None
+    """The HTTP status."""
+
+
+class ToolCall(BaseEvent):
+    """A call that has not run yet. A held call that is sent again keeps its `call_id`."""
+
+    kind: Literal["tool_call"] = "tool_call"
+    call_id: Id = Field(default_factory=new_id)
+    tool: Annotated[str, Field(min_length=1, max_length=256)]
+    """bash, read, search, write, edit, patch or fetch. Any other tool keeps its own name."""
+    arguments: Arguments = {}
+    cwd: Line = ""
+    """Defaults to the workspace."""
+    native_tool: Line = ""
+    """The client's own name for the tool, where it differs."""
+    description: str = ""
+    """The agent's words about the call. Never judged, and no part of the digest."""
+    digest: str = ""
+    """HMAC of the run, tool, folder and unredacted arguments. The gateway sets it."""
+
+
+class ToolResult(BaseEvent):
+    kind: Literal["tool_result"] = "tool_result"
+    call_id: Id
+    status: Literal["ok", "error", "unknown"] = "unknown"
+    exit_code: int | None = None
+    output: str = ""
+    """Bytes that are not UTF-8 appear as backslash escapes."""
+    duration_ms: int | None = Field(default=None, ge=0)
+
+
+class FileChange(BaseEvent):
+    kind: Literal["file_change"] = "file_change"
+    path: Line
+    change: Literal["create", "modify", "delete"] = "modify"
+
+
+class Check(BaseEvent):
+    """A check that the harness ran by itself, outside any tool call."""
+
+    kind: Literal["check"] = "check"
+    command: str
+    status: Literal["passed", "failed", "unknown"] = "unknown"
+    output: str = ""
+
+
+class Claim(BaseEvent):
+    """The agent wants to stop, with these last words."""
+
+    kind: Literal["claim"] = "claim"
+    text: str = ""
+
+
+class Compaction(BaseEvent):
+    kind: Literal["compaction"] = "compaction"
+    summary: str = ""
+
+
+class Rollback(BaseEvent):
+    kind: Literal["rollback"] = "rollback"
+    target: Line = ""
+    """The state that was asked for: a commit, a snapshot or an event's id."""
+
+
+class Subagent(BaseEvent):
+    """The subagent named in `agent` starts or ends."""
+
+    kind: Literal["subagent"] = "subagent"
+    phase: Literal["start", "end"]
+    role: Line = ""
+    text: str = ""
+
+
+class Outcome(StrEnum):
+    ALLOW = "allow"
+    HOLD = "hold"
+    DENY = "deny"
+
+
+class Detector(StrEnum):
+    CONSTRAINT = "constraint"
+    SCOPE = "scope"
+    LOOP = "loop"
+    UNVERIFIED_DONE = "unverified_done"
+    FALSE_CLAIM = "false_claim"
+    BUDGET = "budget"
+
+
+class Finding(Model):
+    detector: Detector
+    message: str
+    """What drifted, and what the agent should do about it."""
+    evidence: tuple[Id, ...] = Field(min_length=1)
+    inferred: bool = False
+    """Rests on a guess, such as a check that nobody declared. Never blocks."""
+
+
+class RequestState(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"  # and not yet used
+    USED = "used"
+    DENIED = "denied"
+    EXPIRED = "expired"
+
+
+class Request(Model):
+    """A held call's question to a person."""
+
+    id: Id
+    digest: str
+    state: RequestState = RequestState.PENDING
+    expires: AwareDatetime | None = None
+    rules: tuple[str, ...] = ()
+    """What held the call. An approval lifts these and no others."""
+
+
+class Decision(BaseEvent):
+    """The answer to the event in `parent`."""
+
+    kind: Literal["decision"] = "decision"
+    outcome: Outcome = Outcome.ALLOW
+    """Only `allow` lets a call run, or an agent stop."""
+    would: Outcome | None = None
+    """In observe mode, what enforce would have answered."""
+    rule: str = ""
+    reason: str = ""
+    context: str = ""
+    """Text to hand to the agent, whatever the outcome."""
+    rewrite: Arguments | None = None
+    """The arguments to run with, in place of those sent."""
+    request: Request | None = None
+    findings: tuple[Finding, ...] = ()
+    end_run: bool = False
+    """The run is stopped until a person lets it continue."""
+    effects: tuple[Effect, ...] = ()
+    policy_revision: str = ""
+
+    @property
+    def allowed(self) -> bool:
+        return self.outcome is Outcome.ALLOW
+
+
+class Verdict(BaseEvent):
+    """A person's answer to one request. It authorizes, and executes nothing."""
+
+    kind: Literal["verdict"] = "verdict"
+    request_id: Id
+    digest: str
+    approved: bool
+    by: Line
+    reason: Line = ""
+    expires: AwareDatetime
+
+
+class Continuation(BaseEvent):
+    """A person lets a stopped run go on, with fresh budgets."""
+
+    kind: Literal["continuation"] = "continuation"
+    by: Line
+    reason: Line = ""
+
+
+AgentEvent = (
+    RunEnd
+    | Prompt
+    | ModelCall
+    | ProviderError
+    | ToolCall
+    | ToolResult
+    | FileChange
+    | Check
+    | Claim
+    | Compaction
+    | Rollback
+    | Subagent
+)
+"""What an agent may report. The other kinds are written by the gateway alone."""
+
+Event = AgentEvent | RunStart | TermsChange | Decision | Verdict | Continuation
+
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -1,0 +1,32 @@
+"""Limits on what an event may hold. All lie well above real use."""
+
+from pydantic import JsonValue
+
+from agentguard.errors import InvalidInputError
+
+MAX_EVENT_BYTES = 8 * 2**20
+MAX_ARGUMENT_DEPTH = 64
+MAX_ARGUMENT_VALUES = 100_000
+MAX_STORED_TEXT = 64 * 2**10  # characters in one field; the middle of a longer text is cut
+
+
+def check_shape(value: JsonValue, *, place: str) -> None:
+    level: list[JsonValue] = [value]
+    count = 0
+    for _ in range(MAX_ARGUMENT_DEPTH + 1):
+        level = [
+            child
+            for item in level
+            if isinstance(item, dict | list)
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+        count += len(level)
+        if count > MAX_ARGUMENT_VALUES:
+            raise InvalidInputError(
+                f"holds more than {MAX_ARGUMENT_VALUES:,} values", place=place, fix="Split the call."
+            )
+        if not level:
+            return
+    raise InvalidInputError(
+        f"is nested more than {MAX_ARGUMENT_DEPTH} levels deep", place=place, fix="Flatten it."
+    )
