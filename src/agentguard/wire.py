@@ -37,6 +37,7 @@ STATUS_CODES: dict[type[AgentGuardError], grpc.StatusCode] = {
     NotPermittedError: grpc.StatusCode.PERMISSION_DENIED,
     UnavailableError: grpc.StatusCode.UNAVAILABLE,
 }
+WORDED = "agentguard-error"  # trailing metadata: the gateway worded this error, and not gRPC or a proxy
 _TIMESTAMP = "google.protobuf.Timestamp"
 
 

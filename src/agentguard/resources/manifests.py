@@ -63,7 +63,7 @@ class _Loader(yaml.CSafeLoader):
     """Leaves dates as they were typed: a resource holds only what JSON can."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _documents(data: bytes, source: str) -> Iterator[tuple[yaml.Node, Any]]:
@@ -88,7 +88,7 @@ def _check_depth(data: bytes, source: str) -> None:
         if depth > MAX_DEPTH:
             raise InvalidInputError(
                 f"is nested more than {MAX_DEPTH} levels deep",
-                place=f"{source}:{event.start_mark.line + 1}",
+                place=f"{source}:{event.start_mark.line + 1}" if event.start_mark else source,
                 fix="Flatten it.",
             )
 

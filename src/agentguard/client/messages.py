@@ -1,0 +1,94 @@
+"""What the blocking and the asynchronous client both send and read."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from agentguard.trace.events import AgentEvent, Decision, Outcome, RequestState, new_id
+from agentguard.trace.terms import Adapter, Lever, Mode, Signal, Terms
+from agentguard.v1 import agent_pb2
+from agentguard.wire import event_to_wire, to_fields, to_message
+
+LONGEST_WAIT_SECONDS = 3600.0
+PLAIN_ADAPTER = Adapter(
+    name="python", observes=(Signal.TOOL_CALLS, Signal.TOOL_RESULTS), controls=(Lever.BLOCK,)
+)
+
+
+def open_request(
+    session: str | None,
+    adapter: Adapter,
+    cwd: str | None,
+    home: str | None,
+    mode: Mode,
+    terms: Terms | None,
+    dirty_files: Sequence[str],
+    labels: Mapping[str, str] | None,
+) -> agent_pb2.OpenRunRequest:
+    fields = {
+        "session": new_id() if session is None else session,
+        "adapter": adapter.model_dump(),
+        "cwd": os.path.abspath(cwd or "."),
+        "home": os.path.expanduser("~") if home is None else home,
+        "mode": mode,
+        "terms": terms and terms.model_dump(),
+        "dirty_files": dirty_files,
+        "labels": labels,
+    }
+    return to_message(agent_pb2.OpenRunRequest, fields)
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What lets a client add to one run."""
+
+    run_id: str
+    run_token: str = field(repr=False)
+    mode: Mode
+
+    @classmethod
+    def of(cls, response: agent_pb2.OpenRunResponse) -> "Ticket":
+        return cls(response.run_id, response.run_token, Mode(to_fields(response).get("mode") or "enforce"))
+
+    def submission(self, event: AgentEvent) -> agent_pb2.SubmitRequest:
+        return agent_pb2.SubmitRequest(
+            run_id=self.run_id, run_token=self.run_token, event=event_to_wire(event)
+        )
+
+    def wait(self, request_id: str, seconds: float) -> agent_pb2.WaitForVerdictRequest:
+        return agent_pb2.WaitForVerdictRequest(
+            run_id=self.run_id,
+            run_token=self.run_token,
+            request_id=request_id,
+            wait_seconds=min(seconds, LONGEST_WAIT_SECONDS),
+        )
+
+
+def decision_of(response: agent_pb2.SubmitResponse) -> Decision:
+    fields = to_fields(response.decision)
+    return Decision.model_validate({**fields, "outcome": fields.get("outcome") or Outcome.DENY})
+
+
+def state_of(response: agent_pb2.WaitForVerdictResponse) -> RequestState:
+    return RequestState(to_fields(response)["state"])
+
+
+def pending_request(decision: Decision) -> str | None:
+    request = decision.request
+    waiting = decision.outcome is Outcome.HOLD and request and request.state is RequestState.PENDING
+    return request.id if request and waiting else None
+
+
+def sent_again(event: AgentEvent) -> AgentEvent:
+    return event.model_copy(update={"id": new_id(), "parent": event.id})
+
+
+def expired(decision: Decision) -> Decision:
+    assert decision.request
+    return decision.model_copy(
+        update={
+            "request": decision.request.model_copy(update={"state": RequestState.EXPIRED}),
+            "reason": f"Expired, not run: nobody answered request {decision.request.id} in time. "
+            "Making the same call again asks again.",
+        }
+    )
