@@ -37,7 +37,8 @@ STATUS_CODES: dict[type[AgentGuardError], grpc.StatusCode] = {
     NotPermittedError: grpc.StatusCode.PERMISSION_DENIED,
     UnavailableError: grpc.StatusCode.UNAVAILABLE,
 }
-WORDED = "agentguard-error"  # trailing metadata: the gateway worded this error, and not gRPC or a proxy
+# Trailing metadata on an error that the gateway worded, as opposed to one from gRPC or a proxy.
+WORDED = ("agentguard-error", "1")
 _TIMESTAMP = "google.protobuf.Timestamp"
 
 

@@ -69,7 +69,7 @@ class LazyGroup(click.Group):
                 2,
             )
         click.echo(f"error: {printable(message)}", err=True)
-        ctx.exit(code)
+        raise click.exceptions.Exit(code)
 
 
 @click.group(

@@ -10,8 +10,11 @@ from agentguard.v1 import agent_pb2
 from agentguard.wire import event_to_wire, to_fields, to_message
 
 LONGEST_WAIT_SECONDS = 3600.0
+# No rewrites: a caller that overlooked one would run a call that was never judged.
 PLAIN_ADAPTER = Adapter(
-    name="python", observes=(Signal.TOOL_CALLS, Signal.TOOL_RESULTS), controls=(Lever.BLOCK,)
+    name="python",
+    observes=(Signal.PROMPTS, Signal.TOOL_CALLS, Signal.TOOL_RESULTS, Signal.EXIT_CODES, Signal.CLAIMS),
+    controls=(Lever.BLOCK, Lever.ADD_CONTEXT, Lever.REFUSE_STOP, Lever.END_RUN),
 )
 
 

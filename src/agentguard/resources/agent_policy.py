@@ -65,7 +65,7 @@ class Rule(Part):
     rewrite: dict[Line, Expression] = Field(default={}, max_length=16)
     """Arguments to replace, each with CEL for its new value. The new call is judged again."""
     examples: tuple[Example, ...] = Field(default=(), max_length=64)
-    """Run at every load. A policy whose examples fail is refused."""
+    """Run when the policy is applied. A policy whose examples fail is refused."""
 
     @model_validator(mode="after")
     def _does_something_coherent(self) -> Self:

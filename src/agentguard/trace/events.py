@@ -43,8 +43,17 @@ class BaseEvent(Model):
     """The mode that the sender asked for. It can tighten the run's mode, never loosen it."""
 
 
+class Origin(Model):
+    """The applied AgentRun that a run's terms come from."""
+
+    name: Line
+    uid: Line
+    generation: int = Field(ge=1)
+
+
 class RunStart(BaseEvent):
     kind: Literal["run_start"] = "run_start"
+    origin: Origin | None = None
     terms: Terms = Terms()
     adapter: Adapter
     enforcement: Enforcement = Enforcement.COOPERATIVE
@@ -61,6 +70,7 @@ class TermsChange(BaseEvent):
     """A person changed the run's AgentRun."""
 
     kind: Literal["terms_change"] = "terms_change"
+    origin: Origin
     terms: Terms
     labels: dict[Line, Line] = {}
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Line = Annotated[str, Field(max_length=4096)]
+LONGEST_LINE = 4096
+Line = Annotated[str, Field(max_length=LONGEST_LINE)]
 
 
 class Model(BaseModel):

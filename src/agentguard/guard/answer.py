@@ -1,0 +1,31 @@
+"""A decision in the making: rules, detectors and verdicts each add to it."""
+
+from dataclasses import dataclass, field
+
+from agentguard.shell.effects import Effect
+from agentguard.trace.events import Arguments, Finding, Outcome, Request
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    outcome: Outcome
+    rule: str
+    reason: str
+    ends_run: bool = False
+
+
+@dataclass(slots=True)
+class Answer:
+    objections: list[Objection] = field(default_factory=list)
+    context: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    effects: tuple[Effect, ...] = ()
+    rewrite: Arguments | None = None
+    request: Request | None = None
+    rule: str = ""  # with no objection: the exception, rewrite or approval that let the call through
+    reason: str = ""
+
+    def strongest(self) -> Objection | None:
+        return max(
+            self.objections, key=lambda each: (each.ends_run, each.outcome is Outcome.DENY), default=None
+        )

@@ -1,0 +1,145 @@
+"""The one pure function: (policy, run state, event) -> (decision, new run state)."""
+
+from dataclasses import dataclass, replace
+
+from agentguard.guard.answer import Answer, Objection
+from agentguard.guard.calls import effects_of
+from agentguard.guard.drift import detect, reminder
+from agentguard.guard.holds import derived_id, settle
+from agentguard.guard.policy import Policy
+from agentguard.guard.policy.rulebook import Rulebook
+from agentguard.guard.policy.ruling import Match, Ruling, rule_on
+from agentguard.guard.responses import respond, stopped_notice
+from agentguard.guard.sealing import Sealer
+from agentguard.guard.state import RunState, advance
+from agentguard.shell.effects import Effect, Kind
+from agentguard.trace.events import AgentEvent, Claim, Compaction, Decision, Outcome, ToolCall, ToolResult
+from agentguard.trace.terms import Lever, Mode, stricter
+
+MAX_RECORDED_EFFECTS = 64
+_UNKEYED = Sealer(b"")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    decision: Decision
+    """The answer for the agent."""
+    records: tuple[AgentEvent] | tuple[AgentEvent, Decision]
+    """What the ledger keeps, redacted. A decision with nothing to say about a mere report is left out."""
+    state: RunState
+
+
+def decide(
+    policy: Policy, state: RunState, event: AgentEvent, sealer: Sealer = _UNKEYED, *, ask: bool = True
+) -> Step:
+    """With `ask` off, a hold opens no request: offline there is nobody to answer one."""
+    book = policy.rulebook(state.labels)
+    enforced = stricter(state.terms.mode, event.mode) is Mode.ENFORCE
+    recorded = sealer.seal(_completed(event, state, sealer))
+    answer = _rule(book, state, event, enforced) if isinstance(event, ToolCall) else Answer()
+    if isinstance(event, Compaction):
+        answer.context.append(reminder(state.memory, state.setting))
+    if not (isinstance(event, ToolCall) and state.stopped_by):
+        findings = detect(
+            state.memory, state.setting, recorded, answer.effects, loop_repeats=book.loop_repeats
+        )
+        respond(answer, findings, book, state, event)
+    objection = answer.strongest()
+    if ask and enforced and isinstance(event, ToolCall) and objection and objection.outcome is Outcome.HOLD:
+        would_run = (
+            event if answer.rewrite is None else event.model_copy(update={"arguments": answer.rewrite})
+        )
+        settle(answer, state, event, _digest(would_run, state, sealer), book.pending_for)
+
+    decision = _worded(answer, state, event, policy.revision, enforced)
+    if not (isinstance(event, ToolCall | Claim) or decision.findings or decision.context):
+        return Step(decision, (recorded,), advance(state, recorded))
+    sealed = sealer.seal_decision(decision, answering=event)
+    told = sealed if decision.rewrite is None else sealed.model_copy(update={"rewrite": decision.rewrite})
+    return Step(told, (recorded, sealed), advance(state, recorded, sealed))
+
+
+def _completed(event: AgentEvent, state: RunState, sealer: Sealer) -> AgentEvent:
+    if isinstance(event, ToolCall):
+        return event.model_copy(update={"digest": _digest(event, state, sealer)})
+    if isinstance(event, ToolResult) and event.parent is None:
+        return event.model_copy(update={"parent": state.calls.get(event.call_id)})
+    return event
+
+
+def _digest(call: ToolCall, state: RunState, sealer: Sealer) -> str:
+    return sealer.digest([state.run_id, call.tool, state.site(call.cwd).cwd, call.arguments])
+
+
+def _rule(book: Rulebook, state: RunState, call: ToolCall, enforced: bool) -> Answer:
+    if state.stopped_by:
+        return Answer([Objection(Outcome.DENY, "run:stopped", stopped_notice(state), ends_run=True)])
+    ruling = rule_on(book, state, call)
+    answer = Answer(effects=ruling.effects)
+    for match in ruling.matches:
+        if match.outcome in (Outcome.HOLD, Outcome.DENY):
+            answer.objections.append(Objection(match.outcome, match.rule.name, _reason(match)))
+        if match.rule.spec.context and not match.error:
+            answer.context.append(match.rule.spec.context)
+    if cited := ruling.rewriter or next((exception for _, exception in ruling.lifted), None):
+        answer.rule, answer.reason = cited.rule.name, cited.reason
+    if ruling.rewriter:
+        _take_rewrite(answer, ruling, state, enforced)
+        if not enforced:  # the call runs as it was sent
+            answer.effects = effects_of(call.tool, call.arguments, state.site(call.cwd), book.catalog)
+    return answer
+
+
+def _take_rewrite(answer: Answer, ruling: Ruling, state: RunState, enforced: bool) -> None:
+    instead = f"these arguments instead: {ruling.rewrite}"
+    if Lever.REWRITE not in state.start.adapter.controls:
+        reason = f"{answer.reason} This client cannot rewrite a call. Make it with {instead}".lstrip()
+        answer.objections.append(Objection(Outcome.DENY, answer.rule, reason))
+    elif enforced:
+        answer.rewrite = ruling.rewrite
+    else:
+        answer.reason = f"In enforce mode it would run with {instead}"
+
+
+def _reason(match: Match) -> str:
+    effect = match.effect
+    if effect is None or match.error:
+        return match.reason
+    what = " ".join(filter(None, [effect.program, effect.action]))
+    if effect.target and effect.kind is not Kind.EXEC:
+        what += f": {effect.kind} {effect.target[:200]}"
+    return f"{match.reason.strip()} ({what})" if what else match.reason
+
+
+def _worded(answer: Answer, state: RunState, event: AgentEvent, revision: str, enforced: bool) -> Decision:
+    objection = answer.strongest() or Objection(Outcome.ALLOW, answer.rule, answer.reason)
+    return Decision(
+        id=derived_id("dec", state.run_id, event.id),
+        seq=event.seq and event.seq + 1,
+        time=event.time,
+        parent=event.id,
+        capture=event.capture,
+        outcome=objection.outcome if enforced else Outcome.ALLOW,
+        would=None if enforced or objection.outcome is Outcome.ALLOW else objection.outcome,
+        rule=objection.rule,
+        reason=objection.reason,
+        context="\n".join(dict.fromkeys(filter(None, answer.context))),
+        rewrite=answer.rewrite,
+        request=answer.request,
+        findings=tuple(answer.findings),
+        end_run=enforced and objection.ends_run,
+        effects=_worth_recording(answer.effects),
+        policy_revision=revision,
+    )
+
+
+def _worth_recording(effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+    """The run's history is folded from these, so a long call keeps every sort of effect that it has."""
+    if len(effects) > MAX_RECORDED_EFFECTS:
+        last_of_sort = {(each.kind, each.scope, each.tags): index for index, each in enumerate(effects)}
+        wanted = list(dict.fromkeys([*last_of_sort.values(), *range(len(effects))]))
+        effects = tuple(effects[index] for index in sorted(wanted[:MAX_RECORDED_EFFECTS]))
+    return tuple(
+        effect if effect.kind is Kind.EXEC or not effect.args else replace(effect, args=())
+        for effect in effects
+    )

@@ -1,0 +1,117 @@
+"""What the rules say about one call.
+
+Precedence: a rule that fails denies. Otherwise deny beats hold, hold beats no match, and an allow lifts
+the built-in rules, or those that it names. The order of rules never changes an outcome: first-match
+lists break when two teams' policies are merged.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from agentguard.guard.calls import effects_of
+from agentguard.guard.drift import foresee
+from agentguard.guard.policy.cel import ExpressionError, Variables
+from agentguard.guard.policy.compiled import CompiledRule
+from agentguard.guard.policy.facts import call_facts, effect_facts, history_facts, run_facts
+from agentguard.guard.policy.rulebook import Rulebook
+from agentguard.guard.state import RunState
+from agentguard.shell.effects import Effect
+from agentguard.trace.events import Arguments, Outcome, ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    rule: CompiledRule
+    effect: Effect | None  # None for a rule about the whole call
+    variables: Variables
+    error: ExpressionError | None = None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return Outcome.DENY if self.error else self.rule.spec.decision
+
+    @property
+    def reason(self) -> str:
+        if self.error:
+            return f"The rule could not be evaluated ({self.error}). Ask a person to mend it."
+        return self.rule.spec.reason
+
+    def lifts(self, other: "Match") -> bool:
+        overrides = self.rule.spec.overrides
+        return (
+            self.outcome is Outcome.ALLOW
+            and other.outcome in (Outcome.HOLD, Outcome.DENY)
+            and other.error is None
+            and (other.rule.name in overrides if overrides else other.rule.built_in)
+            and (self.effect is None or self.effect is other.effect)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    effects: tuple[Effect, ...]  # of the call that would run
+    matches: tuple[Match, ...] = ()  # those that stand
+    lifted: tuple[tuple[Match, Match], ...] = ()  # each with the exception that lifted it
+    rewrite: Arguments | None = None
+    rewriter: Match | None = None
+
+
+def rule_on(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
+    first = _rule_once(book, state, call)
+    rewriter = next((match for match in first.matches if match.rule.rewrite), None)
+    if rewriter is None or any(match.error for match in first.matches):
+        return first
+    try:
+        rewrite = {**call.arguments, **_new_arguments(rewriter)}
+    except ExpressionError as error:
+        return replace(first, matches=(replace(rewriter, error=error),))
+    if rewrite == call.arguments:
+        return first
+    second = _rule_once(book, state, call.model_copy(update={"arguments": rewrite}))
+    return replace(second, matches=(rewriter, *second.matches), rewrite=rewrite, rewriter=rewriter)
+
+
+def _rule_once(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
+    effects = effects_of(call.tool, call.arguments, state.site(call.cwd), book.catalog)
+    matches = list(_matches(book, state, call, effects))
+    if not matches:
+        return Ruling(effects)
+    matches.sort(key=lambda match: (match.rule.built_in, match.rule.position))
+    exceptions = [match for match in matches if match.outcome is Outcome.ALLOW]
+    paired = [(match, next((each for each in exceptions if each.lifts(match)), None)) for match in matches]
+    return Ruling(
+        effects,
+        matches=tuple(match for match, exception in paired if exception is None),
+        lifted=tuple((match, exception) for match, exception in paired if exception),
+    )
+
+
+def _matches(book: Rulebook, state: RunState, call: ToolCall, effects: tuple[Effect, ...]) -> Iterator[Match]:
+    memory = state.memory
+    shared: Variables = {
+        "call": call_facts(call, state.site(call.cwd).cwd, with_arguments=book.reads_arguments),
+        "effects": [effect_facts(effect) for effect in effects],
+        "run": run_facts(state),
+        "history": history_facts(state, memory),
+    }
+    for policy in book.policies:
+        yield from (Match(rule, None, shared, error) for rule, error in policy.hits_on_call(shared))
+    for effect, facts in zip(effects, shared["effects"], strict=True):
+        variables = {**shared, "effect": facts}
+        for policy in book.policies:
+            yield from (
+                Match(rule, effect, variables, error) for rule, error in policy.hits_on_effect(variables)
+            )
+        # In `sed -i ... && git push`, the push must see the edit.
+        if effect is not effects[-1] and (later := foresee(memory, state.setting, effect)) is not memory:
+            memory, shared = later, {**shared, "history": history_facts(state, later)}
+
+
+def _new_arguments(match: Match) -> Arguments:
+    values = {name: expression.value(match.variables) for name, expression in match.rule.rewrite.items()}
+    try:
+        arguments: Arguments = json.loads(json.dumps(values, allow_nan=False))
+    except (TypeError, ValueError):
+        raise ExpressionError("its rewrite gave a value that JSON cannot hold") from None
+    return arguments

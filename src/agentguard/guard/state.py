@@ -1,0 +1,200 @@
+"""A run's state: a bounded fold over its recorded events. It never depends on a policy."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from itertools import chain, pairwise
+
+from agentguard.guard.drift import Memory, Setting, remember
+from agentguard.shell.effects import Site
+from agentguard.trace.events import (
+    Claim,
+    Continuation,
+    Decision,
+    Event,
+    Origin,
+    Outcome,
+    Prompt,
+    Request,
+    RequestState,
+    RunEnd,
+    RunStart,
+    TermsChange,
+    ToolCall,
+    Verdict,
+)
+from agentguard.trace.terms import Terms
+
+MAX_OPEN_REQUESTS = 64
+_LINKED_CALLS = 64  # how far back a result finds the event of its call
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """In observe mode, `denied` and `held` count what would have been."""
+
+    allowed: int = 0
+    denied: int = 0
+    held: int = 0
+    drift: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A request that still bears on its call: pending, approved and unused, or denied."""
+
+    request: Request
+    verdict: Verdict | None = None
+
+    def lapsed(self, now: datetime | None) -> bool:
+        return bool(now and self.request.expires and now >= self.request.expires)
+
+
+@dataclass(frozen=True)
+class Charter:
+    """What the run was given. It changes rarely, so what follows from it is worked out once."""
+
+    start: RunStart
+    declared: RunStart | TermsChange
+
+    @cached_property
+    def setting(self) -> Setting:
+        workspace = self.declared.terms.anchors.workspace
+        site = Site(workspace, workspace, self.start.home, self.start.guard_home)
+        return Setting(self.declared.terms, self.start.adapter, site, self.declared.id)
+
+
+@dataclass(frozen=True, slots=True)
+class RunState:
+    run_id: str
+    charter: Charter
+    memory: Memory
+    tally: Tally = Tally()
+    standings: tuple[Standing, ...] = ()
+    calls: dict[str, str] = field(default_factory=dict)  # the client's id of a call -> its event
+    refusals: int = 0
+    stopped_by: str = ""
+    ended: bool = False
+
+    @classmethod
+    def opened(cls, run_id: str, start: RunStart) -> "RunState":
+        charter = Charter(start, start)
+        return cls(run_id, charter, remember(Memory(), charter.setting, start))
+
+    @property
+    def start(self) -> RunStart:
+        return self.charter.start
+
+    @property
+    def setting(self) -> Setting:
+        return self.charter.setting
+
+    @property
+    def terms(self) -> Terms:
+        return self.charter.declared.terms
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.charter.declared.labels
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.charter.declared.origin
+
+    @property
+    def goal(self) -> str:
+        return self.terms.goal or self.memory.goal
+
+    def site(self, cwd: str) -> Site:
+        site = self.setting.site
+        if cwd in ("", site.cwd):
+            return site
+        return replace(site, cwd=posixpath.normpath(posixpath.join(site.workspace, cwd)))
+
+
+def fold(state: RunState, events: Iterable[Event]) -> RunState:
+    """A decision is stored right after the event that it answers."""
+    for event, following in pairwise(chain(events, [None])):
+        if event and not isinstance(event, Decision):
+            state = advance(state, event, following if isinstance(following, Decision) else None)
+    return state
+
+
+def advance(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
+    if decision:
+        state = _after_decision(state, event, decision)
+    match event:
+        case ToolCall() if decision and not decision.allowed:
+            return state
+        case ToolCall():
+            return _after_allowed_call(state, event, decision)
+        case Claim():
+            state = replace(state, refusals=state.refusals + 1 if decision and not decision.allowed else 0)
+        case Prompt(role="user"):  # a person spoke, and may have changed their mind about a denial
+            standings = tuple(s for s in state.standings if s.request.state is not RequestState.DENIED)
+            state = replace(state, standings=standings, refusals=0, ended=False)
+        case Verdict():
+            state = replace(state, standings=tuple(_answered(s, event) for s in state.standings))
+        case TermsChange():
+            state = replace(state, charter=Charter(state.start, event))
+        case Continuation():
+            state = replace(state, stopped_by="", refusals=0)
+        case RunEnd():
+            state = replace(state, ended=True)
+    return replace(state, memory=remember(state.memory, state.setting, event))
+
+
+def _after_allowed_call(state: RunState, call: ToolCall, decision: Decision | None) -> RunState:
+    if decision and decision.rewrite is not None:
+        call = call.model_copy(update={"arguments": decision.rewrite})
+    calls = {**state.calls, call.call_id: call.id}
+    if len(calls) > _LINKED_CALLS:
+        del calls[next(iter(calls))]
+    tally = state.tally
+    return replace(
+        state,
+        memory=remember(state.memory, state.setting, call, decision.effects if decision else ()),
+        tally=Tally(tally.allowed + 1, tally.denied, tally.held, tally.drift),
+        calls=calls,
+        ended=False,
+    )
+
+
+def _after_decision(state: RunState, event: Event, decision: Decision) -> RunState:
+    outcome = decision.would or decision.outcome
+    tally = state.tally
+    if isinstance(event, ToolCall) and outcome is not Outcome.ALLOW:
+        denied = outcome is Outcome.DENY
+        tally = replace(tally, denied=tally.denied + denied, held=tally.held + (not denied))
+    if decision.findings:
+        found = Counter(finding.detector.value for finding in decision.findings)
+        tally = replace(tally, drift=dict(found + Counter(tally.drift)))
+    if decision.request:
+        state = replace(state, standings=_with_request(state.standings, decision.request, event.time))
+    if decision.end_run and not state.stopped_by:
+        state = replace(state, stopped_by=decision.id)
+    return state if tally is state.tally else replace(state, tally=tally)
+
+
+def _with_request(
+    standings: tuple[Standing, ...], request: Request, now: datetime | None
+) -> tuple[Standing, ...]:
+    if request.state is RequestState.USED:
+        return tuple(s for s in standings if s.request.id != request.id)
+    if any(s.request.id == request.id for s in standings):
+        return standings
+    live = [s for s in standings if not s.lapsed(now)]
+    denials = [s for s in live if s.request.state is RequestState.DENIED]
+    forgotten = denials[:-MAX_OPEN_REQUESTS]  # such a call is held again, which is safe
+    return (*(s for s in live if s not in forgotten), Standing(request))
+
+
+def _answered(standing: Standing, verdict: Verdict) -> Standing:
+    request = standing.request
+    if standing.verdict or (request.id, request.digest) != (verdict.request_id, verdict.digest):
+        return standing
+    state = RequestState.APPROVED if verdict.approved else RequestState.DENIED
+    return Standing(request.model_copy(update={"state": state, "expires": verdict.expires}), verdict)
