@@ -1,0 +1,119 @@
+"""A long-running program that any process can find and stop, not only the one that started it.
+
+The program inherits a lock on its pid file. A pid is believed only while that lock is held, so a number
+that outlived a crash or a reboot is never signalled.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from agentguard.errors import AgentGuardError, ConflictError
+from agentguard.laptop.locks import is_locked, locked
+
+MAX_LOG_BYTES = 5 << 20
+STOP_SECONDS = 15.0
+# The child writes its own pid, so that there is no moment at which it runs unrecorded.
+_RECORD_PID = ("/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"')
+
+
+def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+class Daemon:
+    def __init__(self, name: str, pid_file: Path, log: Path, stop_signal: int = signal.SIGTERM) -> None:
+        self.name, self.pid_file, self.log = name, pid_file, log
+        self._stop_signal = stop_signal
+        self._child: subprocess.Popen[bytes] | None = None
+        self._log_start = 0
+
+    @property
+    def running(self) -> bool:
+        return is_locked(self.pid_file)
+
+    @property
+    def pid(self) -> int | None:
+        text = self.pid_file.read_text().strip() if self.running else ""
+        return int(text) if text else None
+
+    @property
+    def exit_code(self) -> int | None:
+        """Known only to whoever started it."""
+        return self._child.poll() if self._child else None
+
+    def claim(self, held: ExitStack) -> int:
+        """Takes the lock for as long as `held` lasts. It waits a moment, as a mere look locks too."""
+
+        def attempt() -> bool:
+            with suppress(BlockingIOError):
+                descriptors.append(held.enter_context(locked(self.pid_file, wait=False)))
+            return bool(descriptors)
+
+        descriptors: list[int] = []
+        if not wait_until(attempt, 1):
+            raise ConflictError(f"The {self.name} is already running", fix="Stop it with `agentguard down`.")
+        os.ftruncate(descriptors[0], 0)
+        return descriptors[0]
+
+    def start(self, command: Sequence[str | Path], environment: Mapping[str, str]) -> None:
+        with ExitStack() as held:
+            lock = self.claim(held)
+            log = held.enter_context(self.log.open("ab"))
+            self._log_start = log.tell()
+            self._child = subprocess.Popen(
+                [*_RECORD_PID, self.pid_file, *command],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=environment,
+                cwd="/",
+                pass_fds=[lock],
+                start_new_session=True,
+            )
+
+    def stop(self) -> None:
+        if not self._end(self._stop_signal):
+            self.kill()
+
+    def kill(self) -> None:
+        if not self._end(signal.SIGKILL):
+            raise AgentGuardError(
+                f"A process of the {self.name} does not end",
+                fix=f"`lsof {self.pid_file}` names it.",
+            )
+
+    def output(self) -> str:
+        """What it has logged since it was last started here."""
+        with self.log.open("rb") as log:
+            log.seek(self._log_start)
+            return log.read().decode(errors="replace")
+
+    def trim_log(self) -> None:
+        """Copy and truncate. A pipe through the supervisor would break when the supervisor dies."""
+        with suppress(FileNotFoundError):
+            if self.log.stat().st_size > MAX_LOG_BYTES:
+                with suppress(OSError):  # on a full disk, making room matters more than the old lines
+                    shutil.copyfile(self.log, f"{self.log}.1")
+                os.truncate(self.log, 0)
+                self._log_start = 0
+
+    def _end(self, number: int) -> bool:
+        wait_until(lambda: self.pid or not self.running, 2)
+        if pid := self.pid:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+        ended = wait_until(lambda: not self.running, STOP_SECONDS)
+        if ended and self._child:
+            self._child.wait()
+        return ended
