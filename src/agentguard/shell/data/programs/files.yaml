@@ -1,0 +1,6 @@
+- {name: rm, effects: [{kind: delete, target: all}]}
+- {name: cat, effects: [{kind: read, target: all}]}
+- {name: tee, effects: [{kind: write, target: all}]}
+- {name: sed, effects: [{kind: write, target: last}]}
+- {name: pytest, tags: [test]}
+- {name: sleep, tags: [wait]}
