@@ -30,6 +30,7 @@ B = TypeVar("B", bound=BaseModel)
 Fields = dict[str, Any]
 
 MAX_MESSAGE_BYTES = MAX_EVENT_BYTES + 2**16
+LONGEST_WAIT_SECONDS = 3600
 STATUS_CODES: dict[type[AgentGuardError], grpc.StatusCode] = {
     InvalidInputError: grpc.StatusCode.INVALID_ARGUMENT,
     NotFoundError: grpc.StatusCode.NOT_FOUND,
@@ -63,12 +64,14 @@ def to_message(message_type: type[M], fields: Fields) -> M:
     return message_type(**_arguments(message_type.DESCRIPTOR, fields))
 
 
-def event_from_wire(message: events_pb2.Event) -> AgentEvent:
+def event_from_wire(message: events_pb2.Event, *, enforce: bool = False) -> AgentEvent:
     kind = message.WhichOneof("kind")
     if kind is None:
         raise InvalidInputError("has no kind", place="event", fix="Set one, such as tool_call.")
     fields = to_fields(message)
     body = fields.pop(kind)
+    if enforce:
+        fields["mode"] = "enforce"
     if kind == "tool_call":
         body.setdefault("call_id", "")
     for text in {"prompt": ["text"], "check": ["command"]}.get(kind, []):

@@ -41,7 +41,7 @@ def worded_errors(address: str) -> Iterator[None]:
         yield
     except grpc.RpcError as error:
         code, details = error.code(), error.details() or ""
-        if code in _ERRORS and WORDED in tuple(error.trailing_metadata() or ()):
+        if code in _ERRORS and WORDED in tuple[object, ...](error.trailing_metadata() or ()):
             raise _ERRORS[code](details) from None
         if code is grpc.StatusCode.RESOURCE_EXHAUSTED:
             raise InvalidInputError(

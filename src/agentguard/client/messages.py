@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from agentguard.trace.events import AgentEvent, Decision, Outcome, RequestState, new_id
 from agentguard.trace.terms import Adapter, Lever, Mode, Signal, Terms
 from agentguard.v1 import agent_pb2
-from agentguard.wire import event_to_wire, to_fields, to_message
+from agentguard.wire import LONGEST_WAIT_SECONDS, event_to_wire, to_fields, to_message
 
-LONGEST_WAIT_SECONDS = 3600.0
 # No rewrites: a caller that overlooked one would run a call that was never judged.
 PLAIN_ADAPTER = Adapter(
     name="python",

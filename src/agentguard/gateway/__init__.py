@@ -1,0 +1,1 @@
+"""The gateway: decides each event, and commits it before answering."""

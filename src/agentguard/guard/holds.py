@@ -7,6 +7,8 @@ from agentguard.guard.answer import Answer, Objection
 from agentguard.guard.state import MAX_OPEN_REQUESTS, RunState, Standing
 from agentguard.trace.events import Outcome, Request, RequestState, ToolCall
 
+PENDING_NOTICE = "Pending, not run: a person can release it with"
+
 
 def derived_id(prefix: str, run_id: str, event_id: str) -> str:
     """The same on every replica and in every replay."""
@@ -50,7 +52,7 @@ def settle(answer: Answer, state: RunState, call: ToolCall, digest: str, pending
             )
         )
         reason = (
-            f"{why} Pending, not run: a person can release it with `agentguard approve {request.id}`. "
+            f"{why} {PENDING_NOTICE} `agentguard approve {request.id}`. "
             "After that, exactly the same call passes once."
         )
         answer.objections = [Objection(Outcome.HOLD, rules[0], reason)]

@@ -7,18 +7,16 @@ from agentguard.guard.policy import Policy
 from agentguard.guard.state import RunState
 from agentguard.shell.effects import Site
 from agentguard.trace.events import Arguments, Decision, RunStart, ToolCall
-from agentguard.trace.terms import Adapter, Anchors, Capture, Lever, Mode, Signal, Terms
+from agentguard.trace.terms import Adapter, Capture, Lever, Mode, Signal, Terms
 
 _ALL_SEEING = Adapter(name="offline", observes=tuple(Signal), controls=tuple(Lever))
 
 
 def imagined_run(site: Site, terms: Terms | None = None, labels: Mapping[str, str] | None = None) -> RunState:
-    terms = terms or Terms(anchors=Anchors())
-    anchors = terms.anchors.model_copy(update={"workspace": site.workspace})
     start = RunStart(
         id="start",
         capture=Capture.SYNTHETIC,
-        terms=terms.model_copy(update={"mode": Mode.ENFORCE, "anchors": anchors}),
+        terms=(terms or Terms()).settled(folder=site.workspace, mode=Mode.ENFORCE),
         adapter=_ALL_SEEING,
         labels=dict(labels or {}),
         home=site.home,

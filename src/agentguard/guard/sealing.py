@@ -59,6 +59,14 @@ class Sealer:
         redacted: Arguments = _Pass(self, cut=False).over(arguments)
         return redacted
 
+    def redact_text(self, text: str) -> str:
+        return str(_Pass(self, cut=False).over(text))
+
+    @staticmethod
+    def shows_marks(arguments: Arguments) -> bool:
+        text = canonical(arguments)
+        return "[REDACTED:" in text or "[CUT: " in text
+
 
 def _needs_a_look(event: BaseEvent) -> bool:
     data = event.__pydantic_serializer__.to_json(event, exclude_defaults=True)

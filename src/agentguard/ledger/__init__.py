@@ -1,0 +1,1 @@
+"""The one store: runs, their hash-chained events, requests and resources, in Postgres."""

@@ -59,6 +59,23 @@ def read_agent_run(data: bytes, *, source: str) -> AgentRun:
     raise InvalidInputError("should hold one AgentRun, and nothing else", place=source)
 
 
+def check_applicable(resources: Sequence[AnyResource]) -> None:
+    seen = set()
+    for resource in resources:
+        place = f"{resource.kind} {resource.name}".strip()
+        if not resource.name:
+            raise InvalidInputError("has no name", place=place, fix="Add `metadata.name`.")
+        if place in seen:
+            raise InvalidInputError("appears twice", place=place, fix="Merge the two, or rename one.")
+        seen.add(place)
+        if isinstance(resource, AgentRun) and not resource.spec.anchors.workspace.startswith("/"):
+            raise InvalidInputError(
+                "needs an absolute `spec.anchors.workspace`",
+                place=place,
+                fix="Agents that start in that folder join the run.",
+            )
+
+
 class _Loader(yaml.CSafeLoader):
     """Leaves dates as they were typed: a resource holds only what JSON can."""
 

@@ -1,5 +1,6 @@
 """What a run is for, what bounds it, and how much of it can be seen."""
 
+import posixpath
 from enum import StrEnum
 from typing import Annotated
 
@@ -96,3 +97,9 @@ class Terms(Model):
     """The fixed points that drift is measured from."""
     budgets: Budgets = Budgets()
     """Limits on calls, time and tokens."""
+
+    def settled(self, *, folder: str, mode: Mode) -> "Terms":
+        """With nothing left open: the workspace is absolute, taken from `folder`."""
+        workspace = posixpath.normpath(posixpath.join(folder, self.anchors.workspace))
+        anchors = self.anchors.model_copy(update={"workspace": "/" + workspace.lstrip("/")})
+        return self.model_copy(update={"mode": mode, "anchors": anchors})

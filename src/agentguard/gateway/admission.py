@@ -1,0 +1,120 @@
+"""The hot path: decide an event on the run's state, commit it, and only then answer."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from agentguard.errors import ConflictError, UnavailableError
+from agentguard.gateway.applied import Applied
+from agentguard.gateway.entries import entry_for, held_call
+from agentguard.gateway.states import Position, States
+from agentguard.guard.decide import decide
+from agentguard.guard.holds import derived_id
+from agentguard.guard.sealing import Sealer
+from agentguard.guard.state import advance
+from agentguard.ledger.entry import Entry
+from agentguard.ledger.ledger import Ledger
+from agentguard.trace.events import (
+    AgentEvent,
+    Continuation,
+    Decision,
+    Event,
+    Outcome,
+    RequestState,
+    TermsChange,
+    ToolCall,
+    new_id,
+)
+
+COMMIT_SECONDS = 5
+_SET_BY_GATEWAY = {"seq", "time", "parent", "mode"}
+
+
+class Admission:
+    def __init__(self, ledger: Ledger, applied: Applied, states: States, sealer: Sealer) -> None:
+        self._ledger, self._applied, self._states, self._sealer = ledger, applied, states, sealer
+
+    async def submit(self, run_id: str, event: AgentEvent) -> Decision:
+        async with self._turn(run_id):
+            position = await self._states.get(run_id)
+            while True:
+                position = await self._with_current_terms(position)
+                entry, after, decision, recorded = self._decide(position, event)
+                if await self._ledger.writer.commit(entry):
+                    self._states.keep(after)
+                    return decision
+                if first := await self._first_answer(run_id, recorded, decision):
+                    return first
+                position = await self._states.refresh(run_id)
+
+    async def continue_run(self, run_id: str, *, by: str, reason: str) -> None:
+        async with self._turn(run_id):
+            while True:
+                position = await self._states.refresh(run_id)
+                if await self._record(position, Continuation(id=f"ag_{new_id()}", by=by, reason=reason)):
+                    return
+
+    @asynccontextmanager
+    async def _turn(self, run_id: str) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(COMMIT_SECONDS), self._states.lock(run_id):
+                yield
+        except TimeoutError:
+            raise UnavailableError(
+                f"The ledger did not commit within {COMMIT_SECONDS} seconds", fix="Run `agentguard doctor`."
+            ) from None
+
+    def _decide(self, position: Position, event: AgentEvent) -> tuple[Entry, Position, Decision, AgentEvent]:
+        policy, state = self._applied.policy, position.state
+        placed = event.model_copy(update={"seq": position.head.seq + 1, "time": self._ledger.now()})
+        step = decide(policy, state, placed, self._sealer)
+        entry = entry_for(step.state, position.head, step.records, unless=event.id)
+        request = step.decision.request
+        if request and request.state is RequestState.USED:
+            entry.use_request(request)
+        elif request and request.id == derived_id("req", state.run_id, event.id):
+            assert isinstance(event, ToolCall)
+            verdict_lasts = policy.rulebook(state.labels).verdict_lasts
+            entry.open_request(request, held_call(state, event, step.decision, self._sealer, verdict_lasts))
+        return entry, Position(entry.head, step.state), step.decision, step.records[0]
+
+    async def _with_current_terms(self, position: Position) -> Position:
+        """A changed AgentRun reaches the decision as an event, so that a replay sees it too."""
+        while (origin := position.state.origin) and (run := self._applied.runs.get(origin.uid)):
+            if run.origin.generation <= origin.generation:
+                break
+            change = TermsChange(id=f"ag_{new_id()}", origin=run.origin, terms=run.terms, labels=run.labels)
+            position = await self._record(position, change) or await self._states.refresh(
+                position.state.run_id
+            )
+        return position
+
+    async def _record(self, position: Position, event: Event) -> Position | None:
+        placed = event.model_copy(update={"seq": position.head.seq + 1, "time": self._ledger.now()})
+        sealed = self._sealer.seal(placed)
+        state = advance(position.state, sealed)
+        entry = entry_for(state, position.head, [sealed])
+        return (
+            self._states.keep(Position(entry.head, state))
+            if await self._ledger.writer.commit(entry)
+            else None
+        )
+
+    async def _first_answer(self, run_id: str, sent: AgentEvent, fresh: Decision) -> Decision | None:
+        events = [stored.event() for stored in await self._ledger.runs.event_and_next(run_id, sent.id)]
+        if not events:
+            return None
+        if events[0].model_dump(exclude=_SET_BY_GATEWAY) != sent.model_dump(exclude=_SET_BY_GATEWAY):
+            raise ConflictError(
+                f"Event {sent.id} is already recorded, with other content", fix="Give each event its own id."
+            )
+        first = events[-1]
+        if not isinstance(first, Decision):
+            return Decision(id=fresh.id, parent=sent.id)
+        if first.rewrite is None or not (first.allowed and self._sealer.shows_marks(first.rewrite)):
+            return first
+        # The stored rewrite has lost a secret, and must not be run as it stands.
+        if self._sealer.seal_decision(fresh, answering=sent).rewrite == first.rewrite:
+            return first.model_copy(update={"rewrite": fresh.rewrite})
+        reason = "The call's rewrite cannot be given again, since the policy has changed. Make the call anew."
+        return first.model_copy(update={"outcome": Outcome.DENY, "rewrite": None, "reason": reason})

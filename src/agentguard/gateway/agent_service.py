@@ -1,0 +1,62 @@
+"""The service that agents call."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from agentguard.errors import InvalidInputError
+from agentguard.gateway.admission import Admission
+from agentguard.gateway.failures import Context, as_status
+from agentguard.gateway.sessions import Opening, Sessions
+from agentguard.ledger.ledger import Ledger
+from agentguard.ledger.watch import wait_for
+from agentguard.trace.events import RequestState
+from agentguard.trace.terms import Mode
+from agentguard.v1 import agent_pb2 as pb
+from agentguard.v1.agent_pb2_grpc import AgentServiceServicer
+from agentguard.wire import LONGEST_WAIT_SECONDS, event_from_wire, to_message, to_model
+
+_POLL_SECONDS = 1.0
+
+
+class AgentService(AgentServiceServicer):
+    def __init__(self, ledger: Ledger, sessions: Sessions, admission: Admission) -> None:
+        self._ledger, self._sessions, self._admission = ledger, sessions, admission
+
+    async def OpenRun(self, request: pb.OpenRunRequest, context: Context) -> pb.OpenRunResponse:
+        async with as_status(context):
+            run_id, token, mode = await self._sessions.open(to_model(Opening, request))
+        return to_message(pb.OpenRunResponse, {"run_id": run_id, "run_token": token, "mode": mode})
+
+    async def Submit(self, request: pb.SubmitRequest, context: Context) -> pb.SubmitResponse:
+        async with as_status(context):
+            mode = self._sessions.mode_of(request.run_id, request.run_token)
+            event = event_from_wire(request.event, enforce=mode is Mode.ENFORCE)
+            if event.id.startswith(("ag_", "dec_")):
+                raise InvalidInputError(
+                    "starts as the gateway's own ids do", place="event: id", fix="Leave out ag_ and dec_."
+                )
+            decision = await self._admission.submit(request.run_id, event)
+        return to_message(pb.SubmitResponse, {"decision": decision.model_dump(exclude={"effects"})})
+
+    async def SubmitStream(
+        self, request_iterator: AsyncIterator[pb.SubmitRequest], context: Context
+    ) -> AsyncIterator[pb.SubmitResponse]:
+        async for request in request_iterator:
+            yield await self.Submit(request, context)
+
+    async def WaitForVerdict(
+        self, request: pb.WaitForVerdictRequest, context: Context
+    ) -> pb.WaitForVerdictResponse:
+        clock = asyncio.get_running_loop().time
+        async with as_status(context):
+            self._sessions.mode_of(request.run_id, request.run_token)
+            if not 0 <= request.wait_seconds <= LONGEST_WAIT_SECONDS:
+                raise InvalidInputError(f"should be from 0 to {LONGEST_WAIT_SECONDS}", place="wait_seconds")
+            deadline = clock() + request.wait_seconds
+            while True:
+                answered = self._ledger.watch.signal(request.request_id)
+                state = await self._ledger.requests.state(request.run_id, request.request_id)
+                if state is not RequestState.PENDING or clock() >= deadline:
+                    break
+                await wait_for(answered, min(_POLL_SECONDS, deadline - clock()))
+        return to_message(pb.WaitForVerdictResponse, {"state": state})

@@ -1,0 +1,59 @@
+"""What the ledger keeps beside a run's events: its summary, checkpoints and held calls."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from agentguard.guard.checkpoint import dump_state
+from agentguard.guard.holds import PENDING_NOTICE
+from agentguard.guard.sealing import Sealer
+from agentguard.guard.state import RunState
+from agentguard.ledger.entry import Entry
+from agentguard.trace.chain import Head
+from agentguard.trace.events import Decision, Event, ToolCall
+
+CHECKPOINT_EVERY = 128  # events
+
+
+def entry_for(state: RunState, after: Head, events: Sequence[Event], *, unless: str = "") -> Entry:
+    """`state` is the run's state once `events` are in."""
+    entry = Entry(state.run_id, after, events, unless=unless)
+    entry.summarise(_summary(state))
+    if entry.head.seq // CHECKPOINT_EVERY > after.seq // CHECKPOINT_EVERY:
+        entry.checkpoint(dump_state(state))
+    return entry
+
+
+def held_call(
+    state: RunState, call: ToolCall, decision: Decision, sealer: Sealer, verdict_lasts: timedelta
+) -> dict[str, Any]:
+    """What a person is shown."""
+    assert decision.request
+    return {
+        "decision_id": decision.id,
+        "run_name": state.origin.name if state.origin else "",
+        "tool": call.tool,
+        "arguments": sealer.redact_whole(call.arguments if decision.rewrite is None else decision.rewrite),
+        "cwd": sealer.redact_text(state.site(call.cwd).cwd),
+        "rules": decision.request.rules,
+        "reason": decision.reason.partition(PENDING_NOTICE)[0].strip(),
+        "verdict_seconds": verdict_lasts.total_seconds(),
+    }
+
+
+def _summary(state: RunState) -> dict[str, Any]:
+    start, tally = state.start, state.tally
+    return {
+        "name": state.origin.name if state.origin else "",
+        "phase": "stopped" if state.stopped_by else "ended" if state.ended else "running",
+        "mode": state.terms.mode,
+        "capture": start.capture,
+        "enforcement": start.enforcement,
+        "adapter": start.adapter.name,
+        "goal": state.goal[:200],
+        "workspace": state.terms.anchors.workspace,
+        "allowed": tally.allowed,
+        "denied": tally.denied,
+        "held": tally.held,
+        "drift": tally.drift,
+    }

@@ -1,0 +1,83 @@
+"""Opens a client's session as a run, and issues the token that adds to that run alone."""
+
+import hmac
+import posixpath
+from hashlib import sha256
+from typing import Annotated
+
+from pydantic import Field
+
+from agentguard.errors import NotPermittedError
+from agentguard.gateway.applied import Applied
+from agentguard.gateway.entries import entry_for
+from agentguard.gateway.states import States
+from agentguard.guard.sealing import Sealer
+from agentguard.guard.state import RunState
+from agentguard.ledger.ledger import Ledger
+from agentguard.trace.chain import Head
+from agentguard.trace.events import RunStart
+from agentguard.trace.terms import Adapter, Line, Mode, Model, Terms, stricter
+
+AbsolutePath = Annotated[Line, Field(pattern=r"^/")]
+
+
+class Opening(Model):
+    session: Annotated[Line, Field(min_length=1)]
+    mode: Mode | None = None
+    terms: Terms | None = None
+    adapter: Adapter
+    cwd: AbsolutePath
+    home: Line = ""
+    dirty_files: tuple[Line, ...] = Field(default=(), max_length=1000)
+    labels: dict[Line, Line] = Field(default={}, max_length=64)
+
+
+class Sessions:
+    def __init__(
+        self, ledger: Ledger, applied: Applied, states: States, sealer: Sealer, guard_home: str
+    ) -> None:
+        self._ledger, self._applied, self._states = ledger, applied, states
+        self._sealer, self._guard_home = sealer, guard_home
+
+    async def open(self, opening: Opening) -> tuple[str, str, Mode]:
+        """The run's id, its token and its mode."""
+        asked = stricter(opening.mode or Mode.ENFORCE, opening.terms and opening.terms.mode)
+        session = sha256(f"session {opening.session}".encode()).hexdigest()
+        run_id = await self._ledger.runs.of_session(session) or await self._start(session, opening, asked)
+        async with self._states.lock(run_id):
+            state = (await self._states.get(run_id)).state
+        applied = self._applied.runs.get(state.origin.uid) if state.origin else None
+        return run_id, self._token(run_id, asked), stricter((applied or state).terms.mode, asked)
+
+    def mode_of(self, run_id: str, token: str) -> Mode:
+        """The token carries the mode that its client asked for, which every event then keeps to."""
+        mode = Mode.OBSERVE if token.startswith(Mode.OBSERVE) else Mode.ENFORCE
+        if not hmac.compare_digest(token.encode(), self._token(run_id, mode).encode()):
+            raise NotPermittedError("The token does not open this run", fix="Open the run again.")
+        return mode
+
+    def _token(self, run_id: str, mode: Mode) -> str:
+        return f"{mode}.{self._sealer.digest(f'token {mode} {run_id}')}"
+
+    async def _start(self, session: str, opening: Opening, mode: Mode) -> str:
+        cwd = posixpath.normpath(opening.cwd)
+        applied = self._applied.run_around(cwd) if opening.terms is None else None
+        run_id = (
+            "run_" + sha256(f"run {applied.origin.uid if applied else session}".encode()).hexdigest()[:20]
+        )
+        start = RunStart(
+            id="ag_start",
+            seq=1,
+            time=self._ledger.now(),
+            origin=applied.origin if applied else None,
+            terms=applied.terms if applied else (opening.terms or Terms()).settled(folder=cwd, mode=mode),
+            labels=applied.labels if applied else opening.labels,
+            adapter=opening.adapter,
+            home=opening.home,
+            guard_home=self._guard_home,
+            dirty_files=opening.dirty_files,
+        )
+        start = self._sealer.seal(start)
+        return await self._ledger.runs.open(
+            session, entry_for(RunState.opened(run_id, start), Head.start(run_id), [start])
+        )

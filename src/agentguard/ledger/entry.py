@@ -1,0 +1,50 @@
+"""What one step adds to one run. All of it is committed, or none."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from agentguard.ledger.database import Connection, rows_of
+from agentguard.trace.chain import Head, canonical, document
+from agentguard.trace.events import Event, Request
+
+
+class Entry:
+    def __init__(self, run_id: str, after: Head, events: Sequence[Event], *, unless: str = "") -> None:
+        """It is refused if the run's head has moved on from `after`, or if event `unless` is there."""
+        self.run_id, self.head = run_id, after
+        rows = []
+        for event in events:
+            assert event.seq == self.head.seq + 1
+            body = canonical(document(event))
+            self.head = self.head.after(body)
+            rows.append({"seq": event.seq, "id": event.id, "body": body, "hash": self.head.hash})
+        self.size = sum(len(str(row["body"])) for row in rows)
+        self.fields: dict[str, Any] = {"run": run_id, "after": after.hash, "unless": unless, "events": rows}
+
+    def summarise(self, summary: dict[str, Any]) -> None:
+        self.fields["summary"] = json.dumps(summary)
+
+    def checkpoint(self, state: str) -> None:
+        self.fields["checkpoint"] = state
+        self.size += len(state)
+
+    def open_request(self, request: Request, held: dict[str, Any]) -> None:
+        assert request.expires
+        self.fields["opens"] = opens = {
+            "id": request.id,
+            "digest": request.digest,
+            "expires": request.expires.isoformat(),
+            "held": json.dumps(held),
+        }
+        self.size += len(opens["held"])
+
+    def use_request(self, request: Request) -> None:
+        self.fields["uses"] = request.id
+
+
+async def append(connection: Connection, entries: Sequence[Entry]) -> list[bool]:
+    """Whether each entry was taken."""
+    batch = json.dumps([entry.fields for entry in entries])
+    [row] = await rows_of(connection, "SELECT append(%s::jsonb) AS refused", [batch])
+    return [place not in row["refused"] for place in range(len(entries))]

@@ -1,0 +1,20 @@
+"""The ledger's parts, over one database."""
+
+from agentguard.ledger.database import Database
+from agentguard.ledger.requests import Requests
+from agentguard.ledger.resources import Resources
+from agentguard.ledger.runs import Runs
+from agentguard.ledger.watch import Watch
+from agentguard.ledger.writer import Writer
+
+
+class Ledger:
+    """Its owner keeps `writer.run()` and `watch.run()` going."""
+
+    def __init__(self, database: Database) -> None:
+        self.now = database.now
+        self.runs = Runs(database)
+        self.requests = Requests(database)
+        self.resources = Resources(database)
+        self.writer = Writer(database)
+        self.watch = Watch(database)

@@ -1,0 +1,100 @@
+"""Held calls' requests, and people's verdicts on them."""
+
+import json
+from datetime import timedelta
+from typing import Any, Final
+
+from agentguard.errors import ConflictError, NotFoundError
+from agentguard.ledger.database import CHANNEL, Database, id_range, only_match, rows_of
+from agentguard.ledger.entry import Entry, append
+from agentguard.trace.chain import Head
+from agentguard.trace.events import RequestState, Verdict, new_id
+
+HoldRow = dict[str, Any]
+
+# Expiry is never written down, so no sweep has to run on time for it to hold.
+_STATE: Final = "CASE WHEN state IN ('pending', 'approved') AND expires <= clock_timestamp() THEN 'expired' ELSE state END"
+_HOLDS: Final = (
+    f"SELECT requests.id, run_id, namespace, digest, {_STATE} AS state, held, created, expires, decided_by,"
+    " verdict_reason FROM requests JOIN runs ON runs.id = run_id"
+)
+
+
+class Requests:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def find(self, start: str) -> HoldRow:
+        rows = await self._database.rows(
+            f"{_HOLDS} WHERE requests.id >= %s AND requests.id < %s LIMIT 2", id_range("req", start)
+        )
+        return _hold(only_match(rows, "request", start, listed_by="agentguard approvals --all"))
+
+    async def oldest_first(self, *, settled_too: bool) -> list[HoldRow]:
+        pending = "" if settled_too else "WHERE state = 'pending' AND expires > now()"
+        return [_hold(row) for row in await self._database.rows(f"{_HOLDS} {pending} ORDER BY created")]
+
+    async def state(self, run_id: str, request_id: str) -> RequestState:
+        rows = await self._database.rows(
+            f"SELECT {_STATE} AS state FROM requests WHERE id = %s AND run_id = %s",
+            [id_range("req", request_id)[0], run_id],
+        )
+        if not rows:
+            raise NotFoundError(f"This run has no request {request_id}")
+        return RequestState(rows[0]["state"])
+
+    async def give_verdict(self, hold: HoldRow, *, digest: str, approved: bool, by: str, reason: str) -> None:
+        """Holds the run's row, so a verdict has one place in the chain and the first one stands."""
+        if digest != hold["digest"]:
+            raise ConflictError(
+                f"Request {hold['id']} is for another call than that digest names", fix="Look at it again."
+            )
+        async with self._database.transaction() as connection:
+            runs = await rows_of(
+                connection,
+                "SELECT head_seq, head_hash, clock_timestamp() AS now FROM runs WHERE id = %s FOR NO KEY UPDATE",
+                [hold["run_id"]],
+            )
+            if not runs:
+                raise NotFoundError(f"The run of request {hold['id']} has been removed")
+            [run], [current] = (
+                runs,
+                await rows_of(connection, f"{_HOLDS} WHERE requests.id = %s", [hold["id"]]),
+            )
+            _refuse_unless_pending(current)
+            verdict = Verdict(
+                id=f"ag_{new_id()}",
+                seq=run["head_seq"] + 1,
+                time=run["now"],
+                parent=hold["decision_id"],
+                request_id=hold["id"],
+                digest=digest,
+                approved=approved,
+                by=by,
+                reason=reason,
+                expires=run["now"] + timedelta(seconds=hold["verdict_seconds"]),
+            )
+            await append(
+                connection, [Entry(hold["run_id"], Head(run["head_seq"], run["head_hash"]), [verdict])]
+            )
+            await connection.execute(
+                "UPDATE requests SET state = %s, expires = %s, decided_by = %s, verdict_reason = %s WHERE id = %s",
+                ["approved" if approved else "denied", verdict.expires, by, reason, hold["id"]],
+            )
+            await connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, hold["id"]])
+
+
+def _refuse_unless_pending(row: HoldRow) -> None:
+    if row["state"] == RequestState.EXPIRED:
+        raise ConflictError(
+            f"Request {row['id']} has expired", fix="If the agent makes the call again, it asks again."
+        )
+    if row["state"] != RequestState.PENDING:
+        verdict = "denied" if row["state"] == RequestState.DENIED else "approved"
+        raise ConflictError(
+            f"{row['decided_by']} has already {verdict} {row['id']}, and the first verdict stands"
+        )
+
+
+def _hold(row: dict[str, Any]) -> HoldRow:
+    return {**json.loads(row["held"]), **row}

@@ -1,0 +1,83 @@
+"""Applied resources, and the policy revisions that they have made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Final
+
+from agentguard.errors import NotFoundError
+from agentguard.ledger.database import CHANNEL, Database, rows_of
+from agentguard.resources.manifests import AnyResource
+from agentguard.trace.chain import canonical
+
+TOPIC = "resources"
+_COLUMNS: Final = "kind, name, uid, generation, manifest, updated"
+
+
+@dataclass(frozen=True)
+class StoredResource:
+    kind: str
+    name: str
+    uid: str
+    generation: int
+    manifest: str
+    updated: datetime
+    change: str = ""
+
+
+class Resources:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def apply(self, resources: Sequence[AnyResource]) -> list[StoredResource]:
+        applied = []
+        async with self._database.transaction() as connection:
+            await connection.execute("LOCK resources IN EXCLUSIVE MODE")  # rare, so one at a time will do
+            for resource in resources:
+                fields = resource.model_dump(mode="json", exclude_defaults=True)
+                manifest = canonical({"apiVersion": resource.api_version, "kind": resource.kind, **fields})
+                changed = await rows_of(
+                    connection,
+                    "INSERT INTO resources AS old (kind, name, manifest) VALUES (%s, %s, %s)"
+                    " ON CONFLICT (namespace, kind, name) DO UPDATE"
+                    " SET manifest = excluded.manifest, generation = old.generation + 1, updated = now()"
+                    " WHERE old.manifest <> excluded.manifest RETURNING generation",
+                    [resource.kind, resource.name, manifest],
+                )
+                [row] = await rows_of(
+                    connection,
+                    f"SELECT {_COLUMNS} FROM resources WHERE kind = %s AND name = %s",
+                    [resource.kind, resource.name],
+                )
+                change = "created" if row["generation"] == 1 else "configured"
+                applied.append(StoredResource(**row, change=change if changed else "unchanged"))
+            await connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, TOPIC])
+        return applied
+
+    async def delete(self, kind: str, name: str) -> StoredResource:
+        async with self._database.transaction() as connection:
+            rows = await rows_of(
+                connection,
+                f"DELETE FROM resources WHERE kind = %s AND name = %s RETURNING {_COLUMNS}",
+                [kind, name],
+            )
+            if not rows:
+                raise NotFoundError(f"There is no {kind} named {name}", fix="See `agentguard get`.")
+            await connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, TOPIC])
+        return StoredResource(**rows[0])
+
+    async def all(self) -> list[StoredResource]:
+        rows = await self._database.rows(f"SELECT {_COLUMNS} FROM resources ORDER BY kind, name")
+        return [StoredResource(**row) for row in rows]
+
+    async def generations(self) -> set[tuple[str, int]]:
+        """Enough to tell whether anything changed."""
+        return {
+            (row["uid"], row["generation"])
+            for row in await self._database.rows("SELECT uid, generation FROM resources")
+        }
+
+    async def record_revision(self, revision: str, document: str) -> None:
+        await self._database.rows(
+            "INSERT INTO policy_revisions VALUES (%s, %s) ON CONFLICT DO NOTHING", [revision, document]
+        )

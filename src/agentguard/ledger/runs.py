@@ -1,0 +1,139 @@
+"""Runs and their events."""
+
+import json
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from agentguard.ledger.database import Database, id_range, only_match, rows_of
+from agentguard.ledger.entry import Entry, append
+from agentguard.trace.chain import Head
+from agentguard.trace.events import EVENT, Event
+
+RunRow = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    seq: int
+    body: str
+    hash: str
+
+    @property
+    def head(self) -> Head:
+        return Head(self.seq, self.hash)
+
+    def event(self) -> Event:
+        return EVENT.validate_json(self.body)
+
+
+class Runs:
+    PAGE = 256
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def of_session(self, digest: str) -> str | None:
+        rows = await self._database.rows("SELECT run_id FROM sessions WHERE digest = %s", [digest])
+        return rows[0]["run_id"] if rows else None
+
+    async def open(self, session_digest: str, first: Entry) -> str:
+        """Creates the run unless it exists, and binds the session. Returns the session's run."""
+        async with self._database.transaction() as connection:
+            if await rows_of(
+                connection,
+                "INSERT INTO runs (id, head_seq, head_hash, summary) VALUES (%s, 0, %s, '{}')"
+                " ON CONFLICT DO NOTHING RETURNING id",
+                [first.run_id, Head.start(first.run_id).hash],
+            ):
+                await append(connection, [first])
+            [row] = await rows_of(
+                connection,
+                "INSERT INTO sessions VALUES (%s, %s)"
+                " ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING run_id",
+                [session_digest, first.run_id],
+            )
+        return str(row["run_id"])
+
+    async def find(self, start: str) -> RunRow:
+        rows = await self._database.rows(
+            "SELECT * FROM runs WHERE id >= %s AND id < %s LIMIT 2", id_range("run", start)
+        )
+        return _run(only_match(rows, "run", start, listed_by="agentguard runs list"))
+
+    async def latest(self, limit: int) -> list[RunRow]:
+        rows = await self._database.rows(
+            "SELECT * FROM runs ORDER BY updated DESC, id LIMIT %s", [limit or None]
+        )
+        return [_run(row) for row in rows]
+
+    async def checkpoint(self, run_id: str) -> tuple[Head, str] | None:
+        rows = await self._database.rows(
+            "SELECT seq, hash, state FROM checkpoints JOIN events USING (run_id, seq) WHERE run_id = %s",
+            [run_id],
+        )
+        return (Head(rows[0]["seq"], rows[0]["hash"]), rows[0]["state"]) if rows else None
+
+    async def hash_at(self, run_id: str, seq: int) -> str | None:
+        rows = await self._database.rows(
+            "SELECT hash FROM events WHERE run_id = %s AND seq = %s", [run_id, seq]
+        )
+        return rows[0]["hash"] if rows else None
+
+    async def page(self, run_id: str, *, after: int, limit: int = PAGE) -> list[Stored]:
+        """The next events. Empty at the end of the run."""
+        rows = await self._database.rows(
+            "SELECT seq, body, hash FROM events WHERE run_id = %s AND seq > %s ORDER BY seq LIMIT %s",
+            [run_id, after, limit],
+        )
+        return [Stored(**row) for row in rows]
+
+    async def event_and_next(self, run_id: str, event_id: str) -> list[Stored]:
+        rows = await self._database.rows(
+            "SELECT near.seq, near.body, near.hash FROM events AS named JOIN events AS near"
+            " ON near.run_id = named.run_id AND near.seq IN (named.seq, named.seq + 1)"
+            " WHERE named.id = %s AND named.run_id = %s ORDER BY near.seq",
+            [event_id, run_id],
+        )
+        return [Stored(**row) for row in rows]
+
+    async def decision(self, start: str) -> tuple[str, Stored, Stored]:
+        """The run, the event that was decided, and the decision."""
+        rows = await self._database.rows(
+            "SELECT run_id, seq FROM events WHERE id >= %s AND id < %s LIMIT 2", id_range("dec", start)
+        )
+        row = only_match(rows, "decision", start, listed_by="agentguard runs show")
+        event, decision = await self.page(row["run_id"], after=row["seq"] - 2, limit=2)
+        return row["run_id"], event, decision
+
+    async def remove_idle(self, idle: timedelta) -> int:
+        """Removes whole runs, a few at a time so that no lock is held for long."""
+        removed = 0
+        while True:
+            async with self._database.transaction() as connection:
+                rows = await rows_of(
+                    connection,
+                    "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE updated < now() - %s AND NOT EXISTS"
+                    " (SELECT FROM requests WHERE run_id = runs.id AND expires > now())"
+                    " LIMIT 16 FOR UPDATE SKIP LOCKED) RETURNING id",
+                    [idle],
+                )
+                await connection.execute(
+                    "DELETE FROM events WHERE run_id = ANY(%s)", [[r["id"] for r in rows]]
+                )
+            if not rows:
+                return removed
+            removed += len(rows)
+
+    async def totals(self) -> dict[str, int]:
+        [row] = await self._database.rows(
+            "SELECT (SELECT count(*) FROM runs) AS runs,"
+            " (SELECT count(*) FROM requests WHERE state = 'pending' AND expires > now()) AS pending_requests,"
+            " (SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class"
+            "  WHERE relnamespace = 'agentguard'::regnamespace AND relkind = 'r') AS ledger_bytes"
+        )
+        return row
+
+
+def _run(row: dict[str, Any]) -> RunRow:
+    return {**json.loads(row["summary"]), **row, "events": row["head_seq"], "head": row["head_hash"]}
