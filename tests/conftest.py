@@ -1,12 +1,20 @@
 """Fixtures for the real parts: a private Postgres, and the whole laptop stack."""
 
+import os
+import subprocess
+import sys
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from agentguard.home import Home
 from agentguard.laptop.postgres import Postgres
+from agentguard.laptop.programs import cache_root
+
+BIN = Path(sys.executable).parent
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +32,60 @@ def database_url(postgres):
     name = f"test_{uuid.uuid4().hex}"
     yield postgres.create_database(name)
     postgres.drop_database(name)
+
+
+class Stack:
+    """The installed command, aimed at a temporary AGENTGUARD_HOME and a temporary HOME."""
+
+    def __init__(self, folder, name):
+        self.home = Home(folder / name)
+        (folder / "user").mkdir()
+        foreign = ("AGENTGUARD_", "XDG_", "DBUS_")  # the developer's own settings, and service manager
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(foreign)} | {
+            "AGENTGUARD_HOME": str(self.home.path),
+            "HOME": str(folder / "user"),
+            "XDG_CACHE_HOME": str(cache_root()),
+            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        }
+
+    def cli(self, *args, input="", env=None, cwd=None):  # noqa: A002 - as subprocess spells it
+        return subprocess.run(
+            [BIN / "agentguard", *args],
+            input=input,
+            env=self.env | (env or {}),
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+        )
+
+    def up(self, **options):
+        done = self.cli("up", "--detach", **options)
+        assert done.returncode == 0, done.stderr
+        return self
+
+    def down(self):
+        done = self.cli("down")
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture(scope="session")
+def temporary_stack():
+    """`with temporary_stack() as stack` gives one that is not yet started, and stops it afterwards."""
+
+    @contextmanager
+    def make(name="home"):
+        with tempfile.TemporaryDirectory(prefix="agentguard-", dir="/tmp") as folder:
+            stack = Stack(Path(folder), name)
+            try:
+                yield stack
+            finally:
+                stack.cli("down")
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def stack(temporary_stack):
+    """A real `agentguard up --detach`, shared by a module. A test that stops it starts it again."""
+    with temporary_stack() as stack:
+        yield stack.up()

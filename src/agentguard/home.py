@@ -40,3 +40,28 @@ class Home:
     def digest_key(self) -> Path:
         """Keys every digest of unredacted text. It stays out of the database on purpose."""
         return self.path / "digest.key"
+
+    @property
+    def layout_marker(self) -> Path:
+        """The version of this folder's layout, which covers every file named here."""
+        return self.path / "layout"
+
+    @property
+    def postgres_data(self) -> Path:
+        return self.path / "postgres"
+
+    @property
+    def logs(self) -> Path:
+        return self.path / "logs"
+
+    @property
+    def pids(self) -> Path:
+        return self.path / "pids"
+
+    @property
+    def supervisor_report(self) -> Path:
+        return self.pids / "supervisor.json"
+
+    @property
+    def service_settings(self) -> Path:
+        return self.path / "service.json"

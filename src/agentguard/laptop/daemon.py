@@ -7,6 +7,7 @@ that outlived a crash or a reboot is never signalled.
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -31,6 +32,14 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
+def accepts(path: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe, suppress(OSError):
+        probe.settimeout(2)
+        probe.connect(str(path))
+        return True
+    return False
+
+
 class Daemon:
     def __init__(self, name: str, pid_file: Path, log: Path, stop_signal: int = signal.SIGTERM) -> None:
         self.name, self.pid_file, self.log = name, pid_file, log
@@ -40,11 +49,13 @@ class Daemon:
 
     @property
     def running(self) -> bool:
-        return is_locked(self.pid_file)
+        return self._live_child is not None or is_locked(self.pid_file)
 
     @property
     def pid(self) -> int | None:
-        text = self.pid_file.read_text().strip() if self.running else ""
+        if child := self._live_child:
+            return child.pid
+        text = self.pid_file.read_text().strip() if is_locked(self.pid_file) else ""
         return int(text) if text else None
 
     @property
@@ -68,17 +79,23 @@ class Daemon:
 
     def start(self, command: Sequence[str | Path], environment: Mapping[str, str]) -> None:
         with ExitStack() as held:
-            lock = self.claim(held)
-            log = held.enter_context(self.log.open("ab"))
-            self._log_start = log.tell()
+            self.spawn([*_RECORD_PID, self.pid_file, *command], environment, keep=[self.claim(held)])
+
+    def spawn(
+        self, command: Sequence[str | Path], environment: Mapping[str, str], keep: Sequence[int] = ()
+    ) -> None:
+        """For a program that claims the pid file by itself. It shares no pipe or terminal with its caller."""
+        self.mark_log()
+        with self.log.open("ab") as log:
             self._child = subprocess.Popen(
-                [*_RECORD_PID, self.pid_file, *command],
+                command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 env=environment,
                 cwd="/",
-                pass_fds=[lock],
+                umask=0o077,
+                pass_fds=keep,
                 start_new_session=True,
             )
 
@@ -93,11 +110,17 @@ class Daemon:
                 fix=f"`lsof {self.pid_file}` names it.",
             )
 
-    def output(self) -> str:
-        """What it has logged since it was last started here."""
+    def mark_log(self) -> None:
+        self.log.touch(0o600)
+        self._log_start = self.log.stat().st_size
+
+    def last_words(self) -> str:
+        """Its closing `error:` message since the mark, or else its last lines."""
         with self.log.open("rb") as log:
             log.seek(self._log_start)
-            return log.read().decode(errors="replace")
+            text = log.read().decode(errors="replace").strip()
+        _, found, message = f"\n{text}".rpartition("\nerror: ")
+        return (message if found else "\n".join(text.splitlines()[-5:]))[-2000:]
 
     def trim_log(self) -> None:
         """Copy and truncate. A pipe through the supervisor would break when the supervisor dies."""
@@ -108,12 +131,14 @@ class Daemon:
                 os.truncate(self.log, 0)
                 self._log_start = 0
 
+    @property
+    def _live_child(self) -> subprocess.Popen[bytes] | None:
+        return self._child if self.exit_code is None else None
+
     def _end(self, number: int) -> bool:
         wait_until(lambda: self.pid or not self.running, 2)
         if pid := self.pid:
             with suppress(ProcessLookupError):
                 os.kill(pid, number)
-        ended = wait_until(lambda: not self.running, STOP_SECONDS)
-        if ended and self._child:
-            self._child.wait()
-        return ended
+                os.kill(pid, signal.SIGCONT)  # a suspended process would never see the first
+        return wait_until(lambda: not self.running, STOP_SECONDS)

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from agentguard.errors import AgentGuardError, ConflictError, UnavailableError
-from agentguard.laptop.daemon import Daemon, wait_until
+from agentguard.laptop.daemon import Daemon, accepts, wait_until
 from agentguard.laptop.programs import POSTGRES_MAJOR, install_postgres
 from agentguard.laptop.unprivileged import postgres_identity
 
@@ -52,7 +52,7 @@ class Postgres:
         wait_until(lambda: self.daemon.exit_code is not None or self.answers(), START_SECONDS)
         if not self.answers():
             self.stop()
-            raise UnavailableError(f"Postgres did not start: {self.daemon.output().strip()[-2000:]}")
+            raise UnavailableError(f"Postgres did not start: {self.daemon.last_words()}")
 
     def launch(self) -> None:
         self.sockets.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -60,7 +60,7 @@ class Postgres:
         if not (self.data / "PG_VERSION").exists():
             self._initialise()
         postgres_identity().take_over(self.data)
-        if not self.daemon.running:
+        if not self.daemon.running and not accepts(self.sockets / SOCKET_NAME):
             # Postgres believes any live pid in these, and after a reboot that is some other program.
             for stale in (self.data / "postmaster.pid", self.sockets / f"{SOCKET_NAME}.lock"):
                 stale.unlink(missing_ok=True)
@@ -103,8 +103,9 @@ class Postgres:
             raise ConflictError(
                 "is not a Postgres data folder", place=str(self.data), fix="Restore it, or move it aside."
             )
-        draft = self.data.with_name(f"{self.data.name}.new")
-        shutil.rmtree(draft, ignore_errors=True)
+        for abandoned in self.data.parent.glob(".initdb-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        draft = self.data.with_name(f".initdb-{os.getpid()}")
         draft.mkdir(mode=0o700, parents=True)
         postgres_identity().take_over(draft)
         self._run(

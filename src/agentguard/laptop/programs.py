@@ -12,9 +12,12 @@ from agentguard.laptop.locks import is_locked, locked
 POSTGRES_MAJOR = "18"
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute()
+
+
 def postgres_prefix() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute()
-    return cache / "agentguard" / f"postgres-{POSTGRES_MAJOR}"
+    return cache_root() / "agentguard" / f"postgres-{POSTGRES_MAJOR}"
 
 
 def is_installed(prefix: Path) -> bool:

@@ -1,0 +1,144 @@
+"""Looks for what goes wrong in practice. It changes nothing."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from agentguard import __version__
+from agentguard.errors import AgentGuardError
+from agentguard.home import Home
+from agentguard.laptop.database_url import own_server
+from agentguard.laptop.layout import check_layout
+from agentguard.laptop.parts import daemon_of, private_postgres
+from agentguard.laptop.programs import is_installed, postgres_prefix
+from agentguard.laptop.service import saved_environment, service_of
+from agentguard.laptop.status import START_COMMAND, status_of
+from agentguard.laptop.supervisor import Report
+from agentguard.laptop.unprivileged import postgres_identity
+
+LOW_DISK_BYTES = 1 << 30
+FULL_DISK_BYTES = 64 << 20  # a few of Postgres's 16 MiB log segments
+_START = f"Run `{START_COMMAND}`."
+_RESTART = f"Run `agentguard down && {START_COMMAND}`."
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    result: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str = ""
+
+
+def examine(home: Home) -> Iterator[Finding]:
+    checks: dict[str, Callable[[Home], Iterator[Finding]]] = {
+        "home": _home,
+        "disk": _disk,
+        "programs": _programs,
+        "supervisor": _running_parts,
+        "service": _service,
+    }
+    for name, check in checks.items():
+        try:
+            yield from check(home)
+        except AgentGuardError as error:
+            yield Finding(name, "failed", " ".join(filter(None, [error.place, error.problem])), error.fix)
+        except OSError as error:
+            yield Finding(name, "failed", str(error), "Run as the home's owner, or mend that path.")
+
+
+def _home(home: Home) -> Iterator[Finding]:
+    check_layout(home)
+    if not home.layout_marker.exists():
+        yield Finding("home", "failed", f"AgentGuard has never run in {home.path}", _START)
+        return
+    yield Finding("home", "ok", str(home.path))
+    secrets = [home.people_token, home.digest_key]
+    for secret in secrets:
+        if not secret.exists():
+            yield Finding(
+                "keys", "failed", f"{secret} is missing", f"Restore it, or get a new one: {_RESTART}"
+            )
+        elif not re.fullmatch(rb"[0-9a-fA-F]{64}", secret.read_bytes().strip()):
+            fix = f"Restore it, or delete it to get a new one: {_RESTART}"
+            yield Finding("keys", "failed", f"{secret} does not hold 64 hex digits", fix)
+    private = [home.path, *secrets, home.service_settings, home.sockets, home.logs, home.pids]
+    if exposed := [str(path) for path in private if path.exists() and path.stat().st_mode & 0o077]:
+        fix = f"Run `chmod go= {shlex.join(exposed)}`."
+        yield Finding("permissions", "failed", f"open to other users: {', '.join(exposed)}", fix)
+    else:
+        yield Finding("permissions", "ok", "private to this user")
+
+
+def _disk(home: Home) -> Iterator[Finding]:
+    folder = next(path for path in (home.postgres_data, *home.postgres_data.parents) if path.exists())
+    free = shutil.disk_usage(folder).free
+    if free >= LOW_DISK_BYTES:
+        yield Finding("disk", "ok", f"{free >> 30} GiB free")
+    else:
+        fix = f"Make room on the disk that holds {folder}. When it is full, enforced agents are blocked."
+        yield Finding(
+            "disk", "failed" if free < FULL_DISK_BYTES else "warning", f"{free >> 20} MiB free", fix
+        )
+
+
+def _programs(home: Home) -> Iterator[Finding]:
+    report = Report.read(home)
+    if report.own_server if report else own_server() or own_server(saved_environment(home)):
+        return
+    private_postgres(home).check_version()
+    prefix = postgres_prefix()
+    if not is_installed(prefix):
+        fix = f"`{START_COMMAND}` fetches it, and needs the network once."
+        yield Finding("programs", "warning", f"Postgres is not in {prefix}", fix)
+        return
+    command = ["env", *postgres_identity().wrapper, str(prefix / "bin/postgres"), "--version"]
+    done = subprocess.run(command, cwd="/", capture_output=True, errors="replace")
+    if done.returncode == 0:
+        yield Finding("programs", "ok", f"{done.stdout.strip()} in {prefix}")
+    else:
+        fix = f"Delete {prefix}, and the next start fetches it again."
+        yield Finding("programs", "failed", f"Postgres does not run: {done.stderr.strip()}", fix)
+
+
+def _running_parts(home: Home) -> Iterator[Finding]:
+    status = status_of(home)
+    for part in status.parts:
+        if part.answers:
+            yield Finding(part.name, "ok", part.detail or "answers")
+        elif not status.parts[0].answers:
+            yield Finding(part.name, "failed", part.detail, _START)
+        else:
+            log = daemon_of(home, part.name).log
+            log = log if log.exists() else daemon_of(home, "gateway").log
+            yield Finding(part.name, "failed", part.detail, f"See {log}. If it does not recover: {_RESTART}")
+    if status.gateway is None:
+        return
+    if status.gateway.version != __version__:
+        detail = f"the gateway runs {status.gateway.version}, and this command is {__version__}"
+        yield Finding("version", "failed", detail, _RESTART)
+    for error in status.gateway.policy_errors:
+        yield Finding("policies", "failed", error, "Mend it, and load it with `agentguard apply -f FILE`.")
+    if not status.gateway.policy_errors:
+        yield Finding("policies", "ok", "all load")
+
+
+def _service(home: Home) -> Iterator[Finding]:
+    service, fix = service_of(home), "Run `agentguard up --service`."
+    if not service.installed:
+        yield Finding("service", "warning", "not installed: after a reboot, enforced agents are blocked", fix)
+        return
+    if service.file.read_text(errors="replace") != service.definition():
+        yield Finding("service", "warning", f"{service.file} starts another installation, or was edited", fix)
+        return
+    try:
+        service.check_manager()
+    except AgentGuardError as error:
+        fix = f"Where no service manager runs, have your start-up scripts run `{START_COMMAND}`."
+        yield Finding("service", "warning", f"installed, but {error}", fix)
+    else:
+        yield Finding("service", "ok", str(service.file))

@@ -1,0 +1,71 @@
+"""The three programs of a laptop, and how each is started."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentguard.home import Home
+from agentguard.laptop.daemon import Daemon, accepts
+from agentguard.laptop.database_url import VARIABLE
+from agentguard.laptop.postgres import SOCKET_NAME, Postgres, without_libpq_settings
+
+# -P: a folder named agentguard in the working directory must never be imported.
+PYTHON_MODULE = (sys.executable, "-P", "-m")
+
+
+@dataclass(frozen=True)
+class Part:
+    daemon: Daemon
+    sockets: tuple[Path, ...]
+    launch: Callable[[], None]
+    answers: Callable[[], bool]
+
+
+def daemon_of(home: Home, name: str) -> Daemon:
+    return Daemon(name, home.pids / f"{name}.pid", home.logs / f"{name}.log")
+
+
+def private_postgres(home: Home) -> Postgres:
+    return Postgres(
+        home.postgres_data, home.sockets, pid_file=home.pids / "database.pid", log=home.logs / "database.log"
+    )
+
+
+def stop_parts(home: Home) -> None:
+    """Whoever started them. The database goes last, so that the gateway can finish its writes."""
+    for daemon in part_daemons(home):
+        daemon.stop()
+
+
+def part_daemons(home: Home) -> list[Daemon]:
+    return [daemon_of(home, "sidecar"), daemon_of(home, "gateway"), private_postgres(home).daemon]
+
+
+def parts_of(home: Home, own_server: str) -> list[Part]:
+    """Each depends on the one before it."""
+    environment = {name: value for name, value in os.environ.items() if name != VARIABLE}
+    environment["AGENTGUARD_HOME"] = str(home.path)
+    sidecar = _python_part(home, "sidecar", environment, home.sidecar_socket)
+    listeners = [Path(address.removeprefix("unix:")) for address in (home.agent_address, home.people_address)]
+    if own_server:
+        return [_python_part(home, "gateway", environment | {VARIABLE: own_server}, *listeners), sidecar]
+    postgres = private_postgres(home)
+    environment = without_libpq_settings(environment) | {VARIABLE: postgres.url()}
+    return [
+        Part(postgres.daemon, (home.sockets / SOCKET_NAME,), postgres.launch, postgres.answers),
+        _python_part(home, "gateway", environment, *listeners),
+        sidecar,
+    ]
+
+
+def _python_part(home: Home, name: str, environment: dict[str, str], *sockets: Path) -> Part:
+    daemon = daemon_of(home, name)
+
+    def launch() -> None:
+        for stale in sockets:
+            stale.unlink(missing_ok=True)
+        daemon.start([*PYTHON_MODULE, f"agentguard.{name}"], environment)
+
+    return Part(daemon, sockets, launch, lambda: all(map(accepts, sockets)))

@@ -1,0 +1,80 @@
+"""Asks each part whether it answers."""
+
+from dataclasses import dataclass
+
+from agentguard.client.people import People
+from agentguard.errors import AgentGuardError
+from agentguard.home import Home
+from agentguard.laptop.daemon import accepts
+from agentguard.laptop.parts import daemon_of, private_postgres
+from agentguard.laptop.postgres import SOCKET_NAME
+from agentguard.laptop.supervisor import Report
+from agentguard.v1.people_pb2 import GetStatusResponse
+
+START_COMMAND = "agentguard up --detach"
+_TIMEOUT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class PartStatus:
+    name: str
+    answers: bool
+    pid: int | None
+    detail: str
+
+
+@dataclass(frozen=True)
+class Status:
+    parts: list[PartStatus]
+    gateway: GetStatusResponse | None = None
+
+    @property
+    def ready(self) -> bool:
+        return all(part.answers for part in self.parts)
+
+    @property
+    def fix(self) -> str:
+        if self.ready:
+            return ""
+        if self.parts[0].answers:
+            return f"See `agentguard doctor`, or restart it with `agentguard down && {START_COMMAND}`."
+        return f"Start it with `{START_COMMAND}`."
+
+
+def status_of(home: Home) -> Status:
+    report = Report.read(home)
+    gateway, refusal = _ask_gateway(home)
+
+    def part(name: str, answers: bool, detail: str = "", problem: str = "") -> PartStatus:
+        pid = daemon_of(home, name).pid
+        if not answers:
+            failure = report.last_failures.get(name) if report else None
+            detail = (problem or "does not answer") if pid else "not running"
+            detail += f"; it last stopped because: {failure}" if failure and not pid else ""
+        return PartStatus(name, answers, pid, detail)
+
+    if private_postgres(home).daemon.running or not (gateway or (report and report.own_server)):
+        answers = gateway is not None or (
+            accepts(home.sockets / SOCKET_NAME) and private_postgres(home).answers()
+        )
+        database = part("database", answers, "private Postgres")
+    else:
+        detail = "your own server" if gateway else "your own server; the gateway gives no word of it"
+        database = PartStatus("database", gateway is not None, None, detail)
+    parts = [
+        part("supervisor", report is not None, problem="starting"),
+        database,
+        part("gateway", gateway is not None, f"version {gateway.version}" if gateway else "", refusal),
+        part("sidecar", accepts(home.sidecar_socket)),
+    ]
+    return Status(parts, gateway)
+
+
+def _ask_gateway(home: Home) -> tuple[GetStatusResponse | None, str]:
+    if not daemon_of(home, "gateway").running:
+        return None, ""
+    try:
+        with People(home, timeout=_TIMEOUT_SECONDS) as people:
+            return people.status(), ""
+    except AgentGuardError as error:
+        return None, error.problem
