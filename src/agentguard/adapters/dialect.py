@@ -1,0 +1,35 @@
+"""What the sidecar needs to know about an agent client."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from agentguard.trace.events import AgentEvent, Decision, ModelCall
+from agentguard.trace.terms import Adapter
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One hook payload, understood."""
+
+    session_id: str
+    cwd: str
+    event: AgentEvent | None
+    """None for a hook event that means nothing to a run."""
+    answer: Callable[[Decision], bytes]
+    """Words the event's decision as the client obeys it."""
+    transcript: str = ""
+    """The file in which the client logs the model's answers to this agent."""
+
+
+class Meter(Protocol):
+    def read(self, lines: Iterable[bytes]) -> list[ModelCall]:
+        """The tokens spent in one transcript's next lines."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    adapter: Adapter
+    read: Callable[[bytes], Reading]
+    """Raises InvalidInputError for a payload that it cannot understand."""
+    meter: Callable[[], Meter]

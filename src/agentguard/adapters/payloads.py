@@ -1,0 +1,50 @@
+"""Makes any client's JSON fit for the wire."""
+
+import json
+import re
+from hashlib import sha256
+from typing import Any, NoReturn
+
+from agentguard.errors import InvalidInputError
+from agentguard.trace.limits import MAX_EVENT_BYTES
+
+MAX_TEXT_BYTES = MAX_EVENT_BYTES - 2**16  # leaves room for the rest of the event
+PLACE = "the hook's input"
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_object(payload: bytes) -> dict[str, Any]:
+    """A client that cuts text inside an emoji sends half of it, which UTF-8 cannot carry."""
+    text = payload.decode("utf-8-sig", errors="replace")
+    fix = "The client should send one JSON object."
+    try:
+        value = json.loads(text, parse_constant=_refuse)
+        if _ESCAPED_SURROGATE.search(text):
+            value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    except RecursionError:
+        raise InvalidInputError("is nested too deeply", place=PLACE, fix="Flatten it.") from None
+    except ValueError as error:
+        problem = f"is not JSON ({error})" if text.strip() else "is empty"
+        raise InvalidInputError(problem, place=PLACE, fix=fix) from None
+    if not isinstance(value, dict):
+        raise InvalidInputError("is not a JSON object", place=PLACE, fix=fix)
+    return value
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"it holds {constant}")
+
+
+def fitted(text: str) -> str:
+    """Keeps both ends of a text that is too long to send: a test run's verdict is in its last lines."""
+    data = text.encode()
+    if len(data) <= MAX_TEXT_BYTES:
+        return text
+    half = MAX_TEXT_BYTES // 2
+    marker = f"\n[{len(data) - 2 * half:,} bytes cut]\n"
+    return data[:half].decode(errors="ignore") + marker + data[-half:].decode(errors="ignore")
+
+
+def content_id(content: bytes) -> str:
+    return sha256(content).hexdigest()[:32]

@@ -1,0 +1,45 @@
+"""`python -m agentguard.sidecar`: serves the hooks of one AGENTGUARD_HOME until SIGTERM."""
+
+import asyncio
+import signal
+import sys
+
+import structlog
+import uvloop
+
+from agentguard.client import AsyncClient
+from agentguard.errors import AgentGuardError
+from agentguard.home import Home
+from agentguard.logs import configure_logs
+from agentguard.sidecar.relay import Relay
+from agentguard.sidecar.server import listening
+from agentguard.sidecar.sessions import Sessions
+
+log = structlog.get_logger()
+
+
+async def serve(home: Home) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with AsyncClient(home.agent_address) as client:
+        sessions = Sessions(client, home)
+        async with listening(home.sidecar_socket, Relay(sessions)):
+            sessions.sweep_markers()
+            log.info("sidecar ready", socket=str(home.sidecar_socket))
+            await stop.wait()
+    log.info("sidecar stopped")
+
+
+def main() -> int:
+    configure_logs()
+    try:
+        uvloop.run(serve(Home.from_environment()))
+    except (AgentGuardError, OSError) as error:
+        log.error("sidecar cannot start", error=str(error))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,91 @@
+"""What the agent's disk says about a run that is starting."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+
+import structlog
+
+from agentguard.errors import InvalidInputError
+from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_agent_run
+from agentguard.trace.terms import Terms
+
+MAX_DIRTY_FILES = 1000
+GIT_SECONDS = 3
+
+log = structlog.get_logger()
+
+
+def read_run_file(path: str, *, cwd: str, home: str) -> tuple[Terms, dict[str, str]]:
+    """The manifest's terms, with an absolute workspace, and its labels."""
+    fix = "Give --run the path of an AgentRun manifest."
+    if not os.path.isfile(path):
+        raise InvalidInputError("is not a file", place=path, fix=fix)
+    try:
+        with open(path, "rb") as file:
+            run = read_agent_run(file.read(MAX_MANIFEST_BYTES + 1), source=path)
+    except OSError as error:
+        raise InvalidInputError(f"cannot be read ({error.strerror})", place=path, fix=fix) from None
+    workspace = run.spec.anchors.workspace
+    if workspace.partition("/")[0] == "~":
+        workspace = home + workspace[1:]
+    anchors = run.spec.anchors.model_copy(
+        update={"workspace": os.path.normpath(os.path.join(cwd, workspace))}
+    )
+    return run.spec.terms.model_copy(update={"anchors": anchors}), run.metadata.labels
+
+
+def dirty_files(workspace: str, home: str) -> list[str]:
+    """Absolute paths with uncommitted changes. Where git cannot tell, all of the workspace may have some."""
+    try:
+        prefix = _git(workspace, home, "rev-parse", "--show-prefix").removesuffix("\n")
+    except (FileNotFoundError, subprocess.CalledProcessError):
+        return []  # no git, or no repository
+    except subprocess.TimeoutExpired:
+        return [workspace]
+    try:
+        settings = _git(workspace, home, "config", "--list", "--name-only", "-z").split("\0")
+        # `status` would run a repository's filters, and a submodule's too if it looked inside.
+        filters = [name for name in settings if name.startswith("filter.")]
+        flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"]
+        status = _git(workspace, home, "status", *flags, ".", blanked=filters)
+    except subprocess.SubprocessError as error:
+        log.warning("cannot list uncommitted changes", workspace=workspace, error=str(error))
+        return [workspace]
+    status = os.fsencode(status).decode(errors="replace")  # the wire carries only UTF-8
+    names = {entry[3:].removeprefix(prefix).rstrip("/") for entry in status.split("\0") if entry}
+    return sorted(
+        os.path.normpath(os.path.join(workspace, name)) for name in _at_most(MAX_DIRTY_FILES, names)
+    )
+
+
+def _at_most(limit: int, names: set[str]) -> set[str]:
+    """Lets folders stand for their files, from the deepest up."""
+    depth = max((name.count("/") for name in names), default=0)
+    while len(names) > limit:
+        names = {"/".join(name.split("/")[:depth]) for name in names}
+        depth -= 1
+    return names
+
+
+def _git(folder: str, home: str, *arguments: str, blanked: Iterable[str] = ()) -> str:
+    """Whoever wrote the repository also wrote its config, so none of that may start a program."""
+    settings = ["core.fsmonitor", *blanked]
+    environment = {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "HOME": home,
+        "GIT_OPTIONAL_LOCKS": "0",  # no write to the index, and so no hook
+        "GIT_ALLOW_PROTOCOL": "",  # no fetch of a partial clone's missing objects
+        "GIT_CONFIG_COUNT": str(len(settings)),
+    }
+    for index, name in enumerate(settings):
+        environment |= {f"GIT_CONFIG_KEY_{index}": name, f"GIT_CONFIG_VALUE_{index}": ""}
+    done = subprocess.run(
+        ["git", "-C", folder, *arguments],
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=GIT_SECONDS,
+        check=True,
+    )
+    return os.fsdecode(done.stdout)
