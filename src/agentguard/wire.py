@@ -21,7 +21,7 @@ from agentguard.errors import (
     UnavailableError,
 )
 from agentguard.trace.events import EVENT, AgentEvent
-from agentguard.trace.limits import MAX_EVENT_BYTES, check_shape
+from agentguard.trace.limits import MAX_EVENT_BYTES, check_shape, too_deep
 from agentguard.trace.validation import invalid
 from agentguard.v1 import events_pb2
 
@@ -43,10 +43,11 @@ WORDED = ("agentguard-error", "1")
 _TIMESTAMP = "google.protobuf.Timestamp"
 
 
-def to_fields(message: Message) -> Fields:
+def to_fields(message: Message, *, defaults: bool = False) -> Fields:
     """The fields that are set, with enums as words, `_json` fields parsed and bytes as text."""
     fields: Fields = {}
-    for field, value in message.ListFields():
+    every = ((field, getattr(message, field.name)) for field in message.DESCRIPTOR.fields)
+    for field, value in every if defaults else message.ListFields():
         name, convert = _reader(field)
         fields[name] = convert(value)
     return fields
@@ -92,7 +93,7 @@ def event_to_wire(event: AgentEvent) -> events_pb2.Event:
 def _reader(field: FieldDescriptor) -> tuple[str, Callable[[Any], Any]]:
     convert: Callable[[Any], Any]
     if field.name.endswith("_json"):
-        return field.name.removesuffix("_json"), lambda text: _parse_object(text, field.name)
+        return field.name.removesuffix("_json"), lambda text: parse_object(text, field.name)
     if field.enum_type:
         convert = _words(field.enum_type).get
     elif field.type == field.TYPE_BYTES:
@@ -108,13 +109,15 @@ def _reader(field: FieldDescriptor) -> tuple[str, Callable[[Any], Any]]:
     return field.name, convert
 
 
-def _parse_object(text: str, place: str) -> Fields:
+def parse_object(text: str, place: str, *, fix: str = 'Send one JSON object: {"name": value}.') -> Fields:
     try:
         value = from_json(text, allow_inf_nan=False)
     except ValueError as error:
-        raise InvalidInputError(f"is not JSON ({error})", place=place, fix="Send one JSON object.") from None
+        if "recursion limit" in str(error):
+            raise too_deep(place) from None
+        raise InvalidInputError(f"is not JSON ({error})", place=place, fix=fix) from None
     if not isinstance(value, dict):
-        raise InvalidInputError("is not a JSON object", place=place, fix='Send {"name": value, ...}.')
+        raise InvalidInputError("is not a JSON object", place=place, fix=fix)
     check_shape(value, place=place)
     return value
 

@@ -29,7 +29,8 @@ COMMANDS = {
     },
     "Set policy": {
         "check": ("check:check", "Judge calls offline, and explain why."),
-        "policy": ("policy:policy", "Test policies, and write exceptions."),
+        "policy": ("policy:policy", "Test policies offline, and show the built-in one."),
+        "exception": ("policy:exception", "Write a narrow exception from a decision's id."),
         "apply": ("resources:apply", "Create or update policies and runs from YAML."),
         "get": ("resources:get", "Show applied policies and runs."),
         "delete": ("resources:delete", "Remove an applied policy or run."),

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import click
 
-from agentguard.cli.terminal import one_line
+from agentguard.cli.terminal import one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 COLOURS = {"allow": "green", "hold": "yellow", "deny": "red"}
@@ -37,6 +37,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     with console.capture() as captured:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_block(text: str, *, indent: str = "  ") -> None:
+    """Every line gets a bar, so that an agent's text cannot pass for ours."""
+    for line in printable(text).split("\n"):
+        click.echo(f"{indent}| {line}")
 
 
 def span(moment: datetime) -> str:

@@ -43,7 +43,7 @@ async def gateway(settings: Settings) -> AsyncIterator[None]:
         await applied.reload()
         admission = Admission(ledger, applied, states, sealer)
         sessions = Sessions(ledger, applied, states, sealer, settings.guard_home)
-        status = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        status = health.aio.HealthServicer()
 
         agents = _server(settings.agent_address, AGENT_SERVICE, status)
         add_AgentServiceServicer_to_server(AgentService(ledger, sessions, admission), agents)
@@ -83,7 +83,7 @@ def _server(address: str, service: str, status: health_pb2_grpc.HealthServicer) 
     return server
 
 
-async def _report_health(ledger: Ledger, status: "health.aio.HealthServicer") -> None:  # type: ignore[name-defined]
+async def _report_health(ledger: Ledger, status: health.aio.HealthServicer) -> None:
     response, reported = health_pb2.HealthCheckResponse, None
     while True:
         current = response.SERVING if ledger.watch.database_answers else response.NOT_SERVING

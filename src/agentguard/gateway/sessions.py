@@ -41,7 +41,7 @@ class Sessions:
 
     async def open(self, opening: Opening) -> tuple[str, str, Mode]:
         """The run's id, its token and its mode."""
-        asked = stricter(opening.mode or Mode.ENFORCE, opening.terms and opening.terms.mode)
+        asked = stricter(opening.mode or Mode.ENFORCE, opening.terms.mode if opening.terms else None)
         session = sha256(f"session {opening.session}".encode()).hexdigest()
         run_id = await self._ledger.runs.of_session(session) or await self._start(session, opening, asked)
         async with self._states.lock(run_id):

@@ -21,7 +21,8 @@ _SHAPES = {
     "github-token": r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
     "slack-token": r"\b(?:xox[a-z]|xapp)-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{16,}",
     "jwt": r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-    "api-key": r"\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}"
+    "api-key": r"\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}"
+    r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}"
     r"|gl(?:pat|rt|dt)-[\w-]{16,}|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|hv[sb]\.[\w-]{20,}"
     r"|SG\.[\w-]{16,}\.[\w-]{16,}|do[por]_v1_[a-f0-9]{32,}|dckr_pat_[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{20,})",
     "password": r"""://[^\s:/@"']*:([^\s/"'`]+)@"""

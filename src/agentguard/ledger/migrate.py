@@ -28,7 +28,8 @@ async def migrate(database: Database) -> None:
             [row] = await rows_of(connection, "SELECT coalesce(max(version), 0) AS version FROM migrations")
             if row["version"] > SCHEMA_VERSION:
                 raise ConflictError(
-                    f"The database has schema version {row['version']}, newer than this release's {SCHEMA_VERSION}",
+                    f"The database has schema version {row['version']}, "
+                    f"which is newer than this release's {SCHEMA_VERSION}",
                     fix="Upgrade AgentGuard. Nothing was changed.",
                 )
             for version in range(row["version"] + 1, SCHEMA_VERSION + 1):

@@ -34,8 +34,7 @@ class Resources:
         async with self._database.transaction() as connection:
             await connection.execute("LOCK resources IN EXCLUSIVE MODE")  # rare, so one at a time will do
             for resource in resources:
-                fields = resource.model_dump(mode="json", exclude_defaults=True)
-                manifest = canonical({"apiVersion": resource.api_version, "kind": resource.kind, **fields})
+                manifest = canonical(resource.as_manifest())
                 changed = await rows_of(
                     connection,
                     "INSERT INTO resources AS old (kind, name, manifest) VALUES (%s, %s, %s)"

@@ -113,8 +113,8 @@ class Runs:
             async with self._database.transaction() as connection:
                 rows = await rows_of(
                     connection,
-                    "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE updated < now() - %s AND NOT EXISTS"
-                    " (SELECT FROM requests WHERE run_id = runs.id AND expires > now())"
+                    "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE updated < now() - %s"
+                    " AND NOT EXISTS (SELECT FROM requests WHERE run_id = runs.id AND expires > now())"
                     " LIMIT 16 FOR UPDATE SKIP LOCKED) RETURNING id",
                     [idle],
                 )
@@ -128,7 +128,8 @@ class Runs:
     async def totals(self) -> dict[str, int]:
         [row] = await self._database.rows(
             "SELECT (SELECT count(*) FROM runs) AS runs,"
-            " (SELECT count(*) FROM requests WHERE state = 'pending' AND expires > now()) AS pending_requests,"
+            " (SELECT count(*) FROM requests WHERE state = 'pending' AND expires > now())"
+            "  AS pending_requests,"
             " (SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class"
             "  WHERE relnamespace = 'agentguard'::regnamespace AND relkind = 'r') AS ledger_bytes"
         )

@@ -1,6 +1,6 @@
 """What every resource shares."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -32,3 +32,7 @@ class Resource(Part):
     @property
     def name(self) -> str:
         return self.metadata.name or ""
+
+    def as_manifest(self) -> dict[str, Any]:
+        fields = self.model_dump(mode="json", exclude_defaults=True)
+        return {"apiVersion": self.api_version, "kind": type(self).__name__, **fields}

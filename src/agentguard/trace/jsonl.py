@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any, Final, Literal
+from typing import IO, Any, Final, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic_core import from_json
@@ -14,6 +14,7 @@ from agentguard.trace.terms import Model
 from agentguard.trace.validation import invalid
 
 SCHEMA: Final = "agentguard.canonical-trace.v1"
+_LONGEST_LINE = 64 * 2**20  # the largest event, with every character escaped
 
 
 class BrokenChainError(ConflictError):
@@ -39,6 +40,11 @@ def header_line(run_id: str, head: Head) -> str:
 def event_line(body: str, hash_: str) -> str:
     """Joined as text: a damaged body must reach the verifier as it is stored."""
     return f'{body[:-1]},"hash":{json.dumps(hash_)}}}'
+
+
+def lines_of(file: IO[str]) -> Iterator[str]:
+    """A line past the limit comes in pieces, the first of which is not JSON."""
+    return iter(lambda: file.readline(_LONGEST_LINE), "")
 
 
 def read_verified(lines: Iterable[str], *, name: str) -> tuple[Header, Iterator[Event]]:
@@ -86,7 +92,9 @@ def _parse(line: str, place: str) -> Document:
     try:
         fields = from_json(line)
     except ValueError as error:
-        raise InvalidInputError(f"is not JSON ({error})", place=place, fix="Export the run again.") from None
+        raise InvalidInputError(
+            f"is not JSON ({error})", place=place, fix="Export the run again, and keep it as UTF-8."
+        ) from None
     if not isinstance(fields, dict):
         raise InvalidInputError("is not a JSON object", place=place, fix="Export the run again.")
     return fields

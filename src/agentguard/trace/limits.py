@@ -27,6 +27,10 @@ def check_shape(value: JsonValue, *, place: str) -> None:
             )
         if not level:
             return
-    raise InvalidInputError(
+    raise too_deep(place)
+
+
+def too_deep(place: str) -> InvalidInputError:
+    return InvalidInputError(
         f"is nested more than {MAX_ARGUMENT_DEPTH} levels deep", place=place, fix="Flatten it."
     )

@@ -55,9 +55,7 @@ class Policy:
 
     def __init__(self, own: Iterable[CompiledPolicy]) -> None:
         self._policies = [*sorted(own, key=lambda policy: policy.resource.name), built_in_policy()]
-        manifests = [
-            policy.resource.model_dump(mode="json", exclude_defaults=True) for policy in self._policies
-        ]
+        manifests = [policy.resource.as_manifest() for policy in self._policies]
         # The release is part of it, since it decides which effects a call has.
         self.document = canonical({"release": __version__, "policies": manifests})
         self.revision = sha256(self.document.encode()).hexdigest()[:12]

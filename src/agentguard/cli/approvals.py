@@ -1,0 +1,99 @@
+"""`approvals`, `approve` and `deny`."""
+
+import json
+import sys
+from collections.abc import Callable
+from datetime import UTC
+
+import click
+
+from agentguard.cli.output import json_option, print_block, print_json, span
+from agentguard.cli.terminal import one_line
+from agentguard.client.people import People
+from agentguard.home import Home
+from agentguard.v1.people_pb2 import Hold
+from agentguard.wire import to_fields
+
+
+@click.command()
+@click.option("--all", "settled_too", is_flag=True, help="Also approved, used, denied and expired requests.")
+@json_option
+def approvals(settled_too: bool, as_json: bool) -> None:
+    """Show the calls that wait for a person: what would run, and why it was held."""
+    with People(Home.from_environment()) as people:
+        holds = list(people.holds(settled_too=settled_too))
+    for hold in holds:
+        if as_json:
+            print_json(to_fields(hold, defaults=True))
+        else:
+            _show(hold)
+    if not as_json:
+        hint = (
+            "Answer with `agentguard approve ID` or `agentguard deny ID`." if holds else "Nothing is waiting."
+        )
+        click.echo(hint, err=True)
+
+
+def _verdict_command(function: Callable[..., None]) -> click.Command:
+    for decorator in (
+        json_option,
+        click.option("-y", "--yes", is_flag=True, help="Do not ask first. With no terminal it never asks."),
+        click.option("--reason", default="", help="Recorded, and told to the agent."),
+        click.argument("request_id", metavar="ID"),
+    ):
+        function = decorator(function)
+    return click.command()(function)
+
+
+@_verdict_command
+def approve(request_id: str, reason: str, yes: bool, as_json: bool) -> None:
+    """Let a held call run, once. The start of an ID is enough.
+
+    This runs nothing itself: the agent's waiting call, or the same call made again, passes.
+    """
+    _answer(request_id, approve=True, reason=reason, yes=yes, as_json=as_json)
+
+
+@_verdict_command
+def deny(request_id: str, reason: str, yes: bool, as_json: bool) -> None:
+    """Refuse a held call. The start of an ID is enough."""
+    _answer(request_id, approve=False, reason=reason, yes=yes, as_json=as_json)
+
+
+def _answer(request_id: str, *, approve: bool, reason: str, yes: bool, as_json: bool) -> None:
+    with People(Home.from_environment()) as people:
+        hold = people.hold(click.format_filename(request_id))
+        if not as_json and to_fields(hold)["state"] == "pending":
+            _show(hold)
+            if not yes and sys.stdin.isatty() and sys.stdout.isatty():
+                click.confirm("Let it run, once?" if approve else "Refuse it?", abort=True)
+        hold = people.give_verdict(hold, approve=approve, reason=click.format_filename(reason))
+    if as_json:
+        print_json(to_fields(hold, defaults=True))
+    elif approve:
+        click.echo(f"Approved {hold.id}: the call passes once, within {span(hold.expires.ToDatetime(UTC))}.")
+    else:
+        click.echo(f"Denied {hold.id}.")
+
+
+def _show(hold: Hold) -> None:
+    fields = to_fields(hold)
+    status = f"{fields['state']}, asked {span(fields['created'])} ago"
+    if fields["state"] in ("pending", "approved"):
+        status += f", expires in {span(fields['expires'])}"
+    click.echo(f"{click.style(hold.id, bold=True)}  {status}")
+    lines = {
+        "run": f"{hold.run_id} {hold.run_name}",
+        "held by": ", ".join(hold.rules),
+        "why": hold.reason,
+        "answered": hold.decided_by and f"by {hold.decided_by}. {hold.verdict_reason}",
+        "folder": hold.cwd,
+        "tool": hold.tool,
+    }
+    for label, text in lines.items():
+        if text:
+            click.echo(f"  {label:9}{one_line(text, 5000)}")
+    for name, value in fields["arguments"].items():
+        click.echo(f"  {one_line(name)}")
+        print_block(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), indent="    ")
+    click.echo()

@@ -1,0 +1,148 @@
+"""`runs`: what the ledger holds."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from datetime import UTC
+from functools import cache
+from itertools import takewhile
+
+import click
+
+from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.terminal import one_line, printable
+from agentguard.cli.timeline import lines_for
+from agentguard.client.people import People
+from agentguard.errors import InvalidInputError
+from agentguard.home import Home
+from agentguard.trace.chain import Head
+from agentguard.trace.events import EVENT
+from agentguard.trace.jsonl import BrokenChainError, event_line, header_line, lines_of, read_verified
+from agentguard.v1.people_pb2 import Run
+from agentguard.wire import to_fields
+
+_LONG_RUN = 5000  # events, past which progress is shown
+
+
+@click.group()
+def runs() -> None:
+    """What agents did, and what was decided. The start of a run's id is enough."""
+
+
+@runs.command("list")
+@click.option("--limit", type=click.IntRange(1, 2**31), help="Show only the latest this many.")
+@json_option
+def list_(limit: int | None, as_json: bool) -> None:
+    """List runs, the latest activity first."""
+    with People(Home.from_environment()) as people:
+        found = list(people.runs(limit or 0))
+    if as_json:
+        for run in found:
+            print_json(to_fields(run, defaults=True))
+    elif found:
+        print_table(
+            ["id", "phase", "mode", "allowed", "held", "denied", "drift", "active", "goal"], map(_row, found)
+        )
+    else:
+        click.echo("No run has been recorded yet.", err=True)
+
+
+def _row(run: Run) -> tuple[object, ...]:
+    counts = (run.allowed, run.held, run.denied, sum(run.drift.values()))
+    active = f"{span(run.updated.ToDatetime(UTC))} ago"
+    return (run.id, run.phase, to_fields(run)["mode"], *counts, active, run.goal or run.name or run.workspace)
+
+
+@runs.command()
+@click.argument("run_id", metavar="RUN")
+@click.option("-f", "--follow", is_flag=True, help="Keep printing events as they are recorded.")
+@click.option("--json", "as_json", is_flag=True, help="Print the run, then an event a line, as JSON.")
+def show(run_id: str, follow: bool, as_json: bool) -> None:
+    """Show a run's calls, decisions and drift, in order."""
+    with People(Home.from_environment()) as people:
+        run = people.run(run_id)
+        fields = to_fields(run, defaults=True)
+        if as_json:
+            print_json(fields)
+        else:
+            how = f"{run.phase}, {fields['mode']}, {run.capture}, {run.enforcement}"
+            click.echo(f"{click.style(run.id, bold=True)} {run.name}".strip() + f"  ({how})")
+            click.echo(f"Started {fields['started'].astimezone():%Y-%m-%d %H:%M}. {one_line(run.goal)}\n")
+        for stored in people.events(run.id, follow=follow):
+            for line in [stored.body] if as_json else lines_for(EVENT.validate_json(stored.body)):
+                click.echo(line)
+
+
+@runs.command()
+@click.argument("run_id", metavar="RUN")
+@click.option("-o", "--out", type=click.Path(dir_okay=False), help="Write to this file, not to stdout.")
+def export(run_id: str, out: str | None) -> None:
+    """Write a run as agentguard.canonical-trace.v1, in JSONL."""
+    with People(Home.from_environment()) as people, ExitStack() as files:
+        lines = _exported(people, people.run(run_id))
+        if out:  # read first, so that a failure leaves an earlier export whole
+            lines = iter(list(lines))
+        file = files.enter_context(click.open_file(out or "-", "w"))
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _exported(people: People, run: Run) -> Iterator[str]:
+    yield header_line(run.id, Head(run.events, run.head))
+    events = takewhile(lambda stored: stored.seq <= run.events, people.events(run.id))
+    stderr = click.get_text_stream("stderr")
+    hidden = run.events < _LONG_RUN or not stderr.isatty()
+    with click.progressbar(events, run.events, label=run.id, file=stderr, hidden=hidden) as progress:
+        yield from (event_line(stored.body, stored.hash) for stored in progress)
+
+
+@runs.command()
+@click.argument("targets", metavar="[RUN | FILE]...", nargs=-1)
+@json_option
+def verify(targets: tuple[str, ...], as_json: bool) -> None:
+    """Recompute hashes, and check schema and sequence.
+
+    An exported FILE (or `-`) needs nothing running. With no argument, every run in the ledger is verified.
+    Exits 1 if any does not verify.
+    """
+    intact = True
+    with ExitStack() as stack:
+        people = cache(lambda: stack.enter_context(People(Home.from_environment())))
+        for target in targets or [run.id for run in people().runs()]:
+            if target == "-" or os.path.exists(target) or not target.removeprefix("run_").isalnum():
+                with click.open_file(target, encoding="utf-8-sig", errors="replace") as file:
+                    intact &= _verify(target, lines_of(file), as_json)
+            else:
+                run = people().run(target)
+                intact &= _verify(run.id, _exported(people(), run), as_json)
+    raise click.exceptions.Exit(0 if intact else 1)
+
+
+def _verify(name: str, lines: Iterable[str], as_json: bool) -> bool:
+    try:
+        header, events = read_verified(lines, name=name)
+        count = sum(1 for _ in events)
+    except (BrokenChainError, InvalidInputError) as error:
+        if as_json:
+            print_json({"source": name, "intact": False, "error": str(error)})
+        else:
+            click.echo(f"{click.style('BROKEN', fg='red')} {printable(str(error))}")
+        return False
+    if as_json:
+        print_json({"source": name, "intact": True, "id": header.run, "events": count, "head": header.head})
+    else:
+        click.echo(f"{click.style('ok', fg='green')} {printable(name)}: {count} events, head {header.head}")
+    return True
+
+
+@runs.command("continue")
+@click.argument("run_id", metavar="RUN")
+@click.option("--reason", default="", help="Recorded in the run.")
+@json_option
+def continue_(run_id: str, reason: str, as_json: bool) -> None:
+    """Let a stopped run go on, with fresh budgets."""
+    with People(Home.from_environment()) as people:
+        run = people.continue_run(run_id, click.format_filename(reason))
+    if as_json:
+        print_json(to_fields(run, defaults=True))
+    else:
+        click.echo(f"{run.id} may go on, with fresh budgets.")
