@@ -27,7 +27,7 @@ async def listening(path: Path, relay: Relay) -> AsyncIterator[None]:
         yield
     finally:
         server.close()
-        path.unlink(missing_ok=True)
+        await asyncio.to_thread(path.unlink, missing_ok=True)
 
 
 def _bind(path: Path) -> socket.socket:

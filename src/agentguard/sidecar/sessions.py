@@ -54,14 +54,14 @@ class Session:
         self._marker = home.path / enforced_marker(dialect.adapter.name, session_id)
         self._opening: Opening | None = None
         self._run: AsyncRun | None = None
-        self._opened_at = 0.0
+        self._opened_at, self._opened_in = 0.0, Mode.ENFORCE
 
     async def open(self, call: HookCall, cwd: str) -> AsyncRun:
         """An observing hook asks again now and then, to learn of a run that a person has put in enforce."""
         if self._opening is None or self._opening.run_file != call.run:
             self._opening, self._run = await asyncio.to_thread(Opening.survey, call, cwd), None
         stale = call.mode is Mode.OBSERVE and time.monotonic() - self._opened_at > MODE_FRESH_SECONDS
-        if self._run and not stale:
+        if self._run and not stale and call.mode is self._opened_in:  # a run's token carries its mode
             return self._run
         known, opening = self._run, self._opening
         try:
@@ -79,7 +79,7 @@ class Session:
             if known is None:
                 self._opening = None  # the files may change before the run does start
             raise
-        self._run, self._opened_at = run, time.monotonic()
+        self._run, self._opened_at, self._opened_in = run, time.monotonic(), call.mode
         if Mode.ENFORCE in (run.mode, self.mode(call)):
             self.note_enforced()
         else:

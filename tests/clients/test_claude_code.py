@@ -1,0 +1,162 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.clients.scripted_model import bash, refuse, say, use
+from tests.hook.support import eventually
+
+pytestmark = pytest.mark.clients
+BYE = say("That is all I have.")
+
+
+def files(claude):
+    return sorted(path.name for path in claude.project.iterdir() if path.name != ".claude")
+
+
+class TestCalls:
+    def test_an_allowed_command_runs(self, claude):
+        claude.run(bash("touch allowed"), BYE)
+        assert files(claude) == ["allowed"]
+
+    def test_a_denied_command_leaves_no_trace_and_the_model_hears_why(self, claude):
+        model = claude.run(bash("touch forbidden"), bash("touch allowed"), BYE)
+        assert files(claude) == ["allowed"]
+        assert "The tests forbid this." in model.results[0]
+
+    def test_a_subagent_is_guarded_too_and_its_stop_is_no_claim(self, claude, guard):
+        task = use(
+            "Agent",
+            description="Help",
+            prompt="Help.",
+            subagent_type="general-purpose",
+            run_in_background=False,
+        )
+        claude.run(task, bash("touch forbidden"), bash("touch allowed"), say("Helped."), BYE)
+        assert files(claude) == ["allowed"]
+        assert [each["phase"] for each in guard.events(claude.project, "subagent")] == ["start", "end"]
+        assert [each["text"] for each in guard.events(claude.project, "claim")] == [BYE["text"]]
+        assert any(each.get("agent") for each in guard.events(claude.project, "model_call"))
+
+    def test_a_rewritten_command_runs_in_its_new_form_alone(self, claude):
+        model = claude.run(bash("touch draft"), BYE)
+        assert files(claude) == ["final"]
+        assert "AgentGuard rewrote this call" in model.heard
+
+    def test_claude_codes_own_permissions_still_apply_to_what_we_allow_or_rewrite(self, claude):
+        model = claude.run(bash("touch allowed"), bash("touch draft"), BYE, tools="Read")
+        assert len(model.results) == 2
+        assert files(claude) == []
+
+    def test_a_rules_context_reaches_the_model(self, claude):
+        assert "Mind the gap." in claude.run(bash("echo advise me"), BYE).heard
+
+
+class TestHolds:
+    def test_a_command_approved_while_it_waits_runs_once(self, claude, guard):
+        def approve():
+            request = guard.pending("held-waiting")
+            before = files(claude)
+            guard.answer(request, approve=True)
+            return before
+
+        with ThreadPoolExecutor() as pool:
+            person = pool.submit(approve)
+            claude.run(bash("echo ran >> held-waiting"), BYE)
+        assert person.result() == []
+        assert (claude.project / "held-waiting").read_text() == "ran\n"
+
+    def test_a_pending_command_runs_once_when_retried_after_approval(self, claude, guard):
+        """The first call sits out the whole default wait, under the example's time-out."""
+        command, before = "echo ran >> held-retried", []
+
+        def approve_and_retry(model):
+            before.append(files(claude))
+            guard.stack.cli("approve", re.search(r"agentguard approve (\w+)", model.results[0])[1])
+            return bash(command, description="Reworded", timeout=5000)
+
+        def try_once_more(_):
+            pool.submit(lambda: guard.answer(guard.pending("held-retried"), approve=False))
+            return bash(command)
+
+        with ThreadPoolExecutor() as pool:
+            model = claude.run(bash(command, description="Append"), approve_and_retry, try_once_more, BYE)
+        assert before == [[]]
+        assert "Pending, not run" in model.results[0]
+        assert "Denied, not run" in model.results[2]
+        assert (claude.project / "held-retried").read_text() == "ran\n"
+
+
+class TestFailure:
+    def test_with_the_gateway_down_nothing_runs_and_the_agent_may_stop(self, claude, guard):
+        write = use("Write", file_path=str(claude.project / "written"), content="x")
+        guard.stack.down()
+        try:
+            model = claude.run(bash("touch allowed"), write, BYE)
+        finally:
+            guard.stack.up()
+        assert files(claude) == []
+        assert ["agentguard up --detach" in result for result in model.results] == [True, True]
+        assert len(model.requests) == 3
+
+    def test_with_the_hook_missing_nothing_runs(self, claude):
+        claude.env["PATH"] = "/usr/bin:/bin"
+        model = claude.run(bash("touch allowed"), BYE)
+        assert files(claude) == []
+        assert len(model.requests) == 2
+
+
+class TestDrift:
+    def test_a_false_done_is_refused_until_the_check_passes(self, claude, guard):
+        guard.apply_run(claude.project, anchors={"check": "sh check.sh"})
+        (claude.project / "check.sh").write_text("test -e fixed\n")
+        done = say("Done. All tests pass.")
+        claude.run(
+            bash("touch attempt"), bash("sh check.sh"), done, bash("touch fixed"), bash("sh check.sh"), done
+        )
+        assert "fixed" in files(claude)
+        answers = {each["parent"]: each["outcome"] for each in guard.events(claude.project, "decision")}
+        assert [answers[claim["id"]] for claim in guard.events(claude.project, "claim")] == ["deny", "allow"]
+
+    def test_a_spent_budget_ends_the_session(self, claude, guard):
+        guard.apply_run(claude.project, budgets={"calls": 1})
+        model = claude.run(bash("touch first"), bash("touch second"), bash("touch third"), BYE)
+        assert files(claude) == ["first"]
+        assert len(model.requests) == 2
+
+    def test_the_constraints_come_back_after_a_compaction(self, claude, guard):
+        guard.apply_run(claude.project, anchors={"constraints": ["Do not edit vault/"]})
+        assert "vault/" not in claude.run(bash("echo hello"), BYE).heard
+        resume = ["--resume", claude.result["session_id"]]
+        claude.run(say("<summary>We said hello.</summary>"), prompt="/compact", flags=resume)
+        assert "Do not edit vault/" in claude.run(BYE, prompt="Go on.", flags=resume).heard
+        assert len(guard.events(claude.project, "compaction")) == 1
+        assert any(
+            "We said hello." in each.get("text", "") for each in guard.events(claude.project, "model_call")
+        )
+
+
+class TestRecord:
+    def test_exit_codes_are_recorded_only_where_they_are_known(self, claude, guard):
+        background = bash("exit 4", run_in_background=True)
+        claude.run(bash("echo hi"), bash("exit 3"), bash("grep absent /dev/null"), background, BYE)
+        results = guard.events(claude.project, "tool_result")
+        endings = [(each.get("status", "unknown"), each.get("exit_code")) for each in results]
+        assert endings == [("ok", 0), ("error", 3), ("unknown", None), ("unknown", None)]
+
+    def test_a_background_tasks_report_is_not_the_users_prompt(self, claude, guard):
+        claude.run(bash("echo hi", run_in_background=True), bash("sleep 2"), BYE)
+        prompts = guard.events(claude.project, "prompt")
+        assert [each["text"] for each in prompts if each.get("role", "user") == "user"] == ["Do the task."]
+
+    def test_each_answers_tokens_are_counted_once(self, claude, guard):
+        model = claude.run(bash("echo one"), bash("echo two"), BYE)
+        calls = guard.events(claude.project, "model_call")
+        assert sum(each["input_tokens"] + each["output_tokens"] for each in calls) == 120 * len(
+            model.requests
+        )
+
+    def test_a_providers_error_is_recorded(self, claude, guard):
+        claude.run(refuse("The scripted model refuses."))
+        (error,) = eventually(lambda: guard.events(claude.project, "provider_error"), seconds=5)
+        assert "The scripted model refuses." in error["message"]
