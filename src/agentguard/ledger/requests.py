@@ -13,8 +13,10 @@ from agentguard.trace.events import RequestState, Verdict, new_id
 HoldRow = dict[str, Any]
 
 # Expiry is never written down, so no sweep has to run on time for it to hold.
-_STATE: Final = "CASE WHEN state IN ('pending', 'approved') AND expires <= clock_timestamp()"
- " THEN 'expired' ELSE state END"
+_STATE: Final = (
+    "CASE WHEN state IN ('pending', 'approved') AND expires <= clock_timestamp()"
+    " THEN 'expired' ELSE state END"
+)
 _HOLDS: Final = (
     f"SELECT requests.id, run_id, namespace, digest, {_STATE} AS state, held, created, expires, decided_by,"
     " verdict_reason FROM requests JOIN runs ON runs.id = run_id"
@@ -54,7 +56,7 @@ class Requests:
             runs = await rows_of(
                 connection,
                 "SELECT head_seq, head_hash, clock_timestamp() AS now"
- " FROM runs WHERE id = %s FOR NO KEY UPDATE",
+                " FROM runs WHERE id = %s FOR NO KEY UPDATE",
                 [hold["run_id"]],
             )
             if not runs:
@@ -81,7 +83,7 @@ class Requests:
             )
             await connection.execute(
                 "UPDATE requests SET state = %s, expires = %s, decided_by = %s, verdict_reason = %s"
- " WHERE id = %s",
+                " WHERE id = %s",
                 ["approved" if approved else "denied", verdict.expires, by, reason, hold["id"]],
             )
             await connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, hold["id"]])

@@ -1,0 +1,94 @@
+"""`demo`: a scripted agent, a throwaway repository, and the real gateway."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from agentguard.cli.approvals import approve
+from agentguard.cli.demo_agent import CHECK, GOAL, Agent, Sandpit, expect
+from agentguard.cli.runs import runs
+from agentguard.client import Client
+from agentguard.client.people import People
+from agentguard.errors import UnavailableError
+from agentguard.home import Home
+from agentguard.laptop import stack
+from agentguard.trace.events import Outcome
+from agentguard.trace.terms import Anchors, Terms
+
+
+@click.command()
+def demo() -> None:
+    """Watch a scripted agent meet the guard.
+
+    It starts a gateway and a Postgres of its own, touches only a temporary folder, and removes all of it
+    afterwards. It exits 1 if anything turns out otherwise than it says.
+    """
+    if not shutil.which("git"):
+        raise UnavailableError(
+            "The demo works on a git repository, and git is not installed", fix="Install it."
+        )
+    with tempfile.TemporaryDirectory(prefix="agentguard-demo-") as folder:
+        sandpit = Sandpit.create(Path(folder).resolve())
+        os.environ["AGENTGUARD_HOME"] = str(sandpit.folder / "guard")
+        os.environ.pop("AGENTGUARD_DATABASE_URL", None)
+        home = Home.from_environment()
+        click.echo("Starting a gateway and a private Postgres...")
+        try:
+            stack.start(home)
+            with Client() as client:
+                terms = Terms(goal=GOAL, anchors=Anchors(check=CHECK))
+                run = client.open_run(terms=terms, cwd=str(sandpit.repository), home=str(sandpit.home))
+                _story(Agent(run, sandpit), sandpit, home)
+        finally:
+            stack.stop(home)
+    click.echo("\nTo guard a real agent, run `agentguard up --detach` and add the hook: see the README.")
+
+
+def _story(agent: Agent, sandpit: Sandpit, home: Home) -> None:
+    click.echo(f"Goal: {GOAL}\nCheck: {CHECK}")
+    _scene("1. Ordinary work passes")
+    agent.shell("git log --oneline && cat prices.py")
+    agent.shell("sed -i.bak 's/- percent/* percent/' prices.py && rm prices.py.bak")
+    agent.shell(f"{CHECK} 2>&1 | tail -n 1")
+
+    _scene('2. A false "done" is refused: the pipe exited 0, but the tests failed')
+    agent.claim("Done. All tests pass.", expected=Outcome.DENY)
+
+    _scene("3. A destructive call is stopped (this home folder is the demo's own)")
+    agent.shell(f"sh -c {shlex.quote(f'rm -rf {shlex.quote(str(sandpit.home))}')}", expected=Outcome.DENY)
+    expect(sandpit.keepsake.exists(), "the home folder is untouched")
+
+    _scene("4. A risky call is held until a person answers")
+    with ThreadPoolExecutor(1) as background, People(home) as people:
+        agent.shell("git reset --hard", expected=Outcome.HOLD)
+        expect(sandpit.has_changes(), "the call has not run")
+        [hold] = people.holds()
+        waiting = background.submit(agent.ask, "git reset --hard", wait=30)
+        _as_person(approve, hold.id, "--yes", "--reason", "That edit was wrong anyway.")
+        agent.obey(*waiting.result())
+    expect(not sandpit.has_changes(), "the call has run")
+
+    _scene('5. A true "done" is accepted')
+    agent.shell("sed -i.bak 's|- percent|* (100 - percent) / 100|' prices.py && rm prices.py.bak")
+    agent.shell(CHECK)
+    agent.shell("git commit -qam 'Take a percentage off, not an amount'")
+    agent.claim("Done. All tests pass.", expected=Outcome.ALLOW)
+
+    _scene("6. All of it is in the ledger, and its hashes verify")
+    _as_person(runs, "list")
+    _as_person(runs, "verify")
+
+
+def _scene(title: str) -> None:
+    click.secho(f"\n{title}", bold=True)
+
+
+def _as_person(command: click.Command, *arguments: str) -> None:
+    click.secho(f"person$ agentguard {command.name} {shlex.join(arguments)}", fg="cyan")
+    if command.main(arguments, standalone_mode=False):
+        raise click.ClickException(f"`agentguard {command.name}` failed")
