@@ -56,14 +56,18 @@ _TAKES_CONTEXT = (
 # A repeat of one of these is the same event. A repeated call or stop is judged afresh: were it
 # given its first answer, one approval would release the call for ever.
 _REPORTS = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SubagentStart", "SubagentStop")
+_KNOWN = {*_TAKES_CONTEXT, *_REPORTS, "Stop", "StopFailure", "PostCompact", "SessionEnd"}
 
 
-class _Payload(BaseModel):
-    """The fields that we use. Each event has a few of them, and newer clients add more."""
-
+class _Envelope(BaseModel):
     hook_event_name: str = Field(min_length=1, max_length=256)
     session_id: str = Field(min_length=1, max_length=200)
     cwd: str = Field(pattern="^/")
+
+
+class _Payload(_Envelope):
+    """The fields that we use. Each event has a few of them, and newer clients add more."""
+
     transcript_path: str | None = None
     prompt_id: str | None = None
     agent_id: str | None = None
@@ -84,8 +88,11 @@ class _Payload(BaseModel):
 
 
 def read(data: bytes) -> Reading:
+    fields = parse_object(data)
     try:
-        payload = _Payload.model_validate(parse_object(data))
+        if (envelope := _Envelope.model_validate(fields)).hook_event_name not in _KNOWN:
+            fields = envelope.model_dump()  # another event may use the same names for other things
+        payload = _Payload.model_validate(fields)
         event = _event(payload)
     except ValidationError as error:
         raise invalid(error, place=PLACE) from None
