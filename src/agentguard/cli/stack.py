@@ -93,7 +93,7 @@ def _print_status(home: Home, found: Status) -> None:
     _say(f"AgentGuard is {'ready' if found.ready else 'not ready'} in {home.path}")
     for part in found.parts:
         state = click.style("up  ", fg="green") if part.answers else click.style("down", fg="red")
-        notes = ", ".join(filter(None, [part.pid and f"pid {part.pid}", one_line(part.detail, 2000)]))
+        notes = ", ".join(filter(None, [f"pid {part.pid}" if part.pid else "", one_line(part.detail, 2000)]))
         click.echo(f"  {part.name:10}  {state}  {notes}")
     if gateway := found.gateway:
         ledger = f"{gateway.ledger_bytes / 2**20:.1f} MiB"

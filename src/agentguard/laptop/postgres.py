@@ -77,7 +77,7 @@ class Postgres:
         self.daemon.kill()
 
     def answers(self) -> bool:
-        command = [install_postgres() / "pg_isready", "--quiet", "--dbname", self.url()]
+        command = [str(install_postgres() / "pg_isready"), "--quiet", "--dbname", self.url()]
         return subprocess.run(command, env=self._environment).returncode == 0
 
     def create_database(self, name: str) -> str:

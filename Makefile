@@ -1,0 +1,60 @@
+# Each target sets up all that it needs. To choose an interpreter: make install PYTHON=/path/to/python
+PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+READY := .venv/.installed
+BENCHMARKS := accuracy gateway hook drift
+
+.PHONY: help install demo test lint test-clients test-packaging bench generate lock
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
+
+install: $(READY) ## Put agentguard and agentguard-hook in .venv/bin
+
+demo: $(READY) ## Watch a scripted agent meet the guard
+	$(BIN)/agentguard demo
+
+test: $(READY) ## Run the tests, on a real Postgres
+	$(BIN)/pytest
+
+lint: $(READY) ## Check style, types and layers
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-clients: $(READY) ## Run real agent clients through the hook
+	$(BIN)/pytest -m clients
+
+test-packaging: $(READY) ## Install a wheel and a git URL outside the checkout, and run the demo
+	$(BIN)/pytest -m packaging
+
+bench: $(READY) ## Measure accuracy and speed
+	@status=0; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+
+generate: $(READY) ## Write the generated files again
+	$(BIN)/python scripts/generate.py
+
+lock: $(READY) ## Bring requirements.lock in line with pyproject.toml; UPGRADE=1 also moves the pins
+	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --generate-hashes \
+		--no-strip-extras --no-config --system-certs --quiet $(if $(UPGRADE),--upgrade) \
+		--custom-compile-command 'make lock' --output-file requirements.lock
+
+$(READY): requirements.lock pyproject.toml
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || { \
+		for python in $(PYTHON) ''; do \
+			"$$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break; \
+		done; \
+		test -n "$$python" || { \
+			echo "error: AgentGuard needs Python 3.11 or newer, and none of these is: $(PYTHON)." \
+				"Install one, or name it: make install PYTHON=/path/to/python" >&2; exit 1; }; \
+		"$$python" -m venv .venv || { \
+			echo "error: $$python cannot create .venv. On Debian and Ubuntu, install python3-venv." >&2; exit 1; }; \
+	}
+	@echo "Installing the locked dependencies in .venv..."
+	@$(PIP) --require-hashes --no-deps --requirement requirements.lock
+	@$(PIP) --no-deps --no-build-isolation --editable .
+	@touch $@
+	@echo "Installed $(BIN)/agentguard and $(BIN)/agentguard-hook"
