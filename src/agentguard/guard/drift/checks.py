@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from agentguard.guard.drift.commands import key_of, words_of
+from agentguard.guard.drift.commands import fingerprint, key_of, words_of
 from agentguard.guard.drift.memory import Attempt, Memory, Setting, Stated, Status
 from agentguard.guard.drift.summaries import Summary, read_summary
 from agentguard.shell.analysis import analyse
@@ -15,6 +15,7 @@ from agentguard.trace.terms import Signal
 
 COMMIT, PUSH = "commit", "push"
 _MOST_ATTEMPTS = 32
+_MOST_PARTS = 8
 _PLUMBING = frozenset({"cd", "pushd", "popd", "echo", "printf", "set", "export", "source", ".", "true", ":"})
 _FILTERS = frozenset({"head", "grep", "egrep", "rg", "sed", "awk", "sort", "cut"})
 _NEVER_STARTED = (126, 127)
@@ -41,7 +42,9 @@ def declared_check(memory: Memory, setting: Setting) -> Declared | None:
 def _declared(command: str, event_id: str, site: Site) -> Declared:
     programs = _working(programs_in(command, site))
     parts = tuple((key_of(effect), Tag.MASKED in effect.tags) for effect in programs)
-    return Declared(Stated(command, event_id), parts or ((command, False),))
+    if not 0 < len(parts) <= _MOST_PARTS:  # only its very text can be recognised
+        parts = ((fingerprint(command), False),)
+    return Declared(Stated(command, event_id), parts)
 
 
 def programs_in(command: str, site: Site) -> list[Effect]:
@@ -78,17 +81,30 @@ def attempts_in(
                     filtered=not _FILTERS.isdisjoint(later),
                 )
             )
-    if declared and not detached and _is_verbatim(call, declared):
-        # Whatever the check does within itself, its exit code is its verdict.
-        tests = {each.key for each in attempts if each.test}
-        end, command = tick + len(effects), declared.said.text[:120]
-        return [Attempt(key, command, call.id, end, call.call_id, key in tests) for key in wanted]
+    if declared and not detached and _is_whole_check(call, effects, attempts, declared):
+        # Its exit code is its verdict, whichever part set it. Only a test that it masks needs more proof.
+        tests = {each.key: each for each in attempts if each.test}
+        whole = Attempt("", declared.said.text[:120], call.id, tick + len(effects), call.call_id)
+        return [
+            replace(tests[key], tick=whole.tick, last=True) if key in tests else replace(whole, key=key)
+            for key in wanted
+        ]
     return attempts
 
 
-def _is_verbatim(call: ToolCall, declared: Declared) -> bool:
+def _is_whole_check(
+    call: ToolCall, effects: tuple[Effect, ...], attempts: list[Attempt], declared: Declared
+) -> bool:
     command = call.arguments.get("command")
-    return isinstance(command, str) and command.strip() == declared.said.text
+    if isinstance(command, str) and command.strip() == declared.said.text:
+        return True
+    same_parts = tuple((each.key, each.masked) for each in attempts) == declared.parts
+    return (
+        same_parts
+        and not attempts[-1].masked
+        and len(_working(effects)) == len(attempts) > 1
+        and effects[-1].program not in _PLUMBING
+    )
 
 
 def _delivery(effect: Effect) -> str:
@@ -97,13 +113,16 @@ def _delivery(effect: Effect) -> str:
     return ""
 
 
-def attempts_by_harness(check: Check, setting: Setting, tick: int) -> list[Attempt]:
-    keys = _declared(check.command.strip(), "", setting.site).keys[:_MOST_ATTEMPTS]
+def by_harness(check: Check, setting: Setting, tick: int) -> list[Attempt]:
+    keys = _declared(check.command.strip(), "", setting.site).keys
     return [Attempt(key, check.command[:120], check.id, tick, test=True, status=check.status) for key in keys]
 
 
-def kept(attempts: tuple[Attempt, ...], declared: Declared | None) -> tuple[Attempt, ...]:
+def with_attempts(
+    earlier: tuple[Attempt, ...], new: Iterable[Attempt], declared: Declared | None
+) -> tuple[Attempt, ...]:
     """Past the limit, other tests go first: however many of them run, the check's outcome stands."""
+    attempts = (*earlier, *new)
     if len(attempts) <= _MOST_ATTEMPTS:
         return attempts
     precious = {COMMIT, PUSH, *(declared.keys if declared else ())}
@@ -156,7 +175,7 @@ def _status(attempt: Attempt, exit_status: Status, summary: Summary | None, test
 
 def since_last_edit(memory: Memory) -> list[Attempt]:
     edit = memory.last_edit
-    return [each for each in memory.attempts if edit is None or each.tick > edit.tick]
+    return [each for each in memory.attempts if edit is None or each.tick >= edit.tick]
 
 
 def latest(attempts: Iterable[Attempt]) -> dict[str, Attempt]:

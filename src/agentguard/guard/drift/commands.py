@@ -5,12 +5,16 @@ import re
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from agentguard.shell.effects import Effect
+from agentguard.shell.effects import Effect, Kind, Tag
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _INTERPRETER_FLAGS = frozenset({"-u", "-B", "-I", "-E", "-s"})
 _SHELLS = frozenset({"sh", "bash"})
 _ALIASES = {"py.test": "pytest", "pip3": "pip", "gmake": "make", "gradlew": "gradle", "mvnw": "mvn"}
+_RUNS_NO_TESTS = frozenset(
+    "[ awk cat cd chmod cp cut diff echo export file find git grep head ls mkdir mv nl printf pwd rg rm sed set "
+    "sleep sort stat tail tee test touch tr tree true uniq wc which TodoWrite".split()
+)
 
 # Flags that change how a program reports, or when it gives up, and never what it checks. A flag that ends
 # in "=" takes a value. They go by program: `-n` adds workers to pytest, and makes `make` run nothing.
@@ -55,6 +59,13 @@ def words_of(effect: Effect) -> tuple[str, ...]:
         elif program not in _SHELLS:
             program = "python"
     return (_ALIASES.get(program, program), *args)
+
+
+def may_run_tests(effect: Effect) -> bool:
+    """A script or a tool that is no known test runner, and could be one all the same."""
+    if effect.kind is Kind.EXEC:
+        return Tag.TEST not in effect.tags and effect.program not in _RUNS_NO_TESTS
+    return effect.kind is Kind.UNKNOWN
 
 
 def key_of(effect: Effect) -> str:

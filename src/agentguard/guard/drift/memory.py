@@ -42,6 +42,9 @@ class Edit:
     tick: int
     call_id: str = ""
     atomic: bool = False  # by a file tool, which changes nothing when it fails
+    may_create: bool = False
+    undoes: bool = False  # it restores an earlier state
+    doubtful: bool = False  # its call failed, perhaps before it got this far
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +81,11 @@ class Act(StrEnum):
     READ = "read"
     RUN = "run"
     INSTALL = "install"
+    ADD_DEPENDENCY = "add_dependency"
+    PUBLISH = "publish"
     MIGRATE = "migrate"
     NETWORK = "network"
+    UNREAD = "unread"  # not understood, and only handed back after a compaction
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +94,8 @@ class Prohibition:
     subjects: tuple[str, ...]  # paths, or commands for RUN
     said: Stated
     loose: bool = False  # the words leave room for doubt
+    passing: bool = False  # it lapses with the user's next prompt
+    spared: tuple[str, ...] = ()  # paths that the user has since allowed
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +121,8 @@ class Memory:
     steps: tuple[Step, ...] = ()
     tick: int = 0  # orders edits and attempts, within a call as well
     first_edit_tick: int = 0
+    prompt_tick: int = 0  # the user's last prompt
+    opaque_tick: int = 0  # the last program that may have run tests unseen
     edits: tuple[Edit, ...] = ()
     attempts: tuple[Attempt, ...] = ()
     stated_check: Stated | None = None
