@@ -10,8 +10,8 @@ from agentguard.home import Home
 
 VARIABLE = "AGENTGUARD_DATABASE_URL"
 _PASSWORDS = (
-    re.compile(r"^(?:[^:=]*:/+)?[^:=]*:(.*)@", re.DOTALL),
-    re.compile(r"password\s*=\s*('(?:\\.|[^'\\])*|.*?(?=[\s&]+\w+\s*=|$))", re.IGNORECASE | re.DOTALL),
+    re.compile(r"^(?:[^:=]*:/+)?+[^:=]*:(.*)@", re.DOTALL),
+    re.compile(r"password\s*=\s*'?((?<=')(?:\\.|[^'\\])*|.*?(?=[\s&]+\w+\s*=|$))", re.IGNORECASE | re.DOTALL),
 )
 
 
