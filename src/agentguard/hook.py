@@ -72,7 +72,8 @@ def main() -> int:
         problem = str(error) if isinstance(error, HookError) else f"The hook crashed ({error!r})."
         return _fail(client, flags, payload, problem)
     sys.stdout.buffer.write(answer)
-    return 0
+    sys.stdout.buffer.flush()
+    os._exit(0)  # tearing the interpreter down would cost a tenth of the call
 
 
 def _interrupt(number: int, _frame: object) -> None:
@@ -189,7 +190,8 @@ def _fail(client: str, flags: dict[str, str], payload: bytes, problem: str) -> i
         stopping = b'"stop_hook_active"' in payload and b'"tool_input"' not in payload
         answer = None if enforced and not stopping else b"{}"
     _signal.alarm(0)
-    sys.stderr.write(f"AgentGuard: {problem}\n")
+    if sys.stderr:
+        sys.stderr.write(f"AgentGuard: {problem}\n")
     sys.stdout.buffer.write(answer or b"")
     return 2 if answer is None else 0  # every client takes 2, with words on stderr, as a block
 

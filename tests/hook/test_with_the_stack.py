@@ -1,12 +1,14 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 from contextlib import contextmanager
 
+import psycopg
 import pytest
 
-from agentguard.laptop.parts import daemon_of
+from agentguard.laptop.parts import daemon_of, private_postgres
 from agentguard.trace.limits import MAX_EVENT_BYTES
 from tests.hook.support import Agent, denial, eventually, finish
 
@@ -160,6 +162,24 @@ class TestRuns:
             assert denial(each.send(each.bash("pwd", transcript_path=str(transcript)), OBSERVE)) is None
             assert len(guard.events(each.folder, "tool_call")) == 2
             assert len(guard.events(each.folder, "model_call")) == 1
+
+    def test_a_session_whose_run_was_removed_opens_it_again(self, agent, guard):
+        agent.send(agent.bash("ls"))
+        with psycopg.connect(private_postgres(guard.stack.home).url()) as database:
+            database.execute(
+                "DELETE FROM agentguard.runs; DELETE FROM agentguard.events"
+            )  # as retention does
+        assert denial(agent.send(agent.bash("pwd"))) is None
+        assert [each["arguments"] for each in guard.events(agent.folder, "tool_call")] == [{"command": "pwd"}]
+
+    def test_a_report_is_recorded_even_if_its_hook_has_gone(self, agent, guard):
+        header, payload = b"client=claude-code\0mode=enforce\0", agent.payload("SessionEnd").encode()
+        with socket.socket(socket.AF_UNIX) as hook:
+            hook.connect(str(guard.stack.home.sidecar_socket))
+            hook.sendall(b"agentguard/1 %d %d\n%b%b" % (len(header), len(payload), header, payload))
+        assert eventually(
+            lambda: guard.runs(agent.folder) and guard.events(agent.folder, "run_end"), seconds=20
+        )
 
     def test_a_hung_gateway_blocks(self, agent, guard):
         with frozen(daemon_of(guard.stack.home, "gateway").pid):

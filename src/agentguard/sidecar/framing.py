@@ -7,7 +7,7 @@ r"""What a hook and the sidecar say to each other: one exchange a connection.
               answer BYTES \n    what the hook prints, with exit status 0
               failure BYTES \n   why there is no answer; the hook blocks the call if in enforce
 
-The hook keeps both directions open. Closing its end withdraws the call.
+The hook keeps both directions open. Closing its end withdraws a tool call, but no other event.
 """
 
 import asyncio

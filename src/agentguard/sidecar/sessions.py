@@ -93,7 +93,7 @@ class Session:
         return stricter(call.mode, terms.mode if terms else None)
 
     def forget_run(self) -> None:
-        self._run = None
+        self._opening = self._run = None
 
     def note_enforced(self) -> None:
         """Leaves word for an observing hook, which must block once neither we nor the gateway can answer."""

@@ -84,6 +84,8 @@ def success(name: str, native: Arguments, response: Any) -> Ending:
     if not isinstance(response, dict) or "stdout" not in response:
         return Ending("unknown", None, _text(response))
     output = "\n".join(_text(response[stream]) for stream in ("stdout", "stderr") if response.get(stream))
+    if response.get("persistedOutputPath"):
+        output += "\n[Claude Code cut the rest]"
     if native.get("run_in_background") or any(response.get(sign) for sign in _NO_EXIT_CODE):
         return Ending("unknown", None, output)
     return Ending("ok", 0, output)

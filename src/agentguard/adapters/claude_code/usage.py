@@ -1,19 +1,22 @@
 """Token counts from Claude Code's transcript. No hook event carries them."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from agentguard.adapters.payloads import content_id
 from agentguard.trace.events import ModelCall, Source
 from agentguard.trace.terms import Line
 
+_Count = Annotated[int, Field(ge=0, lt=2**32)]  # a row that the wire refuses would block every later call
+
 
 class _Usage(BaseModel):
-    input_tokens: NonNegativeInt = 0
-    cache_creation_input_tokens: NonNegativeInt | None = None
-    cache_read_input_tokens: NonNegativeInt | None = None
-    output_tokens: NonNegativeInt = 0
+    input_tokens: _Count = 0
+    cache_creation_input_tokens: _Count | None = None
+    cache_read_input_tokens: _Count | None = None
+    output_tokens: _Count = 0
 
     @property
     def all_input(self) -> int:
