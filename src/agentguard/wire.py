@@ -95,7 +95,8 @@ def _reader(field: FieldDescriptor) -> tuple[str, Callable[[Any], Any]]:
     if field.name.endswith("_json"):
         return field.name.removesuffix("_json"), lambda text: parse_object(text, field.name)
     if field.enum_type:
-        convert = _words(field.enum_type).get
+        words = _words(field.enum_type)
+        convert = lambda number: words.get(number, number or None)  # noqa: E731
     elif field.type == field.TYPE_BYTES:
         convert = lambda data: data.decode(errors="backslashreplace")  # noqa: E731
     elif field.message_type is None:

@@ -17,7 +17,8 @@ GOAL = "Make discounted() take a percentage off the price."
 CHECK = "python3 -m unittest"
 _FILES = {
     "prices.py": "def discounted(price, percent):\n    return price - percent\n",
-    "test_prices.py": "import unittest\n\nfrom prices import discounted\n\n\nclass Prices(unittest.TestCase):\n"
+    "test_prices.py": "import unittest\n\nfrom prices import discounted\n\n\n"
+    "class Prices(unittest.TestCase):\n"
     "    def test_a_quarter_off(self):\n        self.assertEqual(discounted(80, 25), 60)\n",
     ".gitconfig": "[user]\nname = Demo agent\nemail = agent@example.invalid\n",
 }

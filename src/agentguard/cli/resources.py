@@ -98,7 +98,9 @@ def delete(kind: str | None, name: str | None, paths: tuple[Path, ...], as_json:
 
     What the ledger has recorded stays.
     """
-    targets = [(manifest.resource.kind, manifest.resource.name) for manifest in load(paths)]
+    targets: list[tuple[str, str]] = [
+        (manifest.resource.kind, manifest.resource.name) for manifest in load(paths)
+    ]
     kind, name = _kind_and_name(kind, name) if kind else ("", None)
     if bool(name) == bool(targets):
         raise click.UsageError("Give either KIND and NAME, or -f.")

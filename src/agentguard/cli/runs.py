@@ -1,6 +1,7 @@
 """`runs`: what the ledger holds."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC
@@ -89,9 +90,8 @@ def export(run_id: str, out: str | None) -> None:
 def _exported(people: People, run: Run) -> Iterator[str]:
     yield header_line(run.id, Head(run.events, run.head))
     events = takewhile(lambda stored: stored.seq <= run.events, people.events(run.id))
-    stderr = click.get_text_stream("stderr")
-    hidden = run.events < _LONG_RUN or not stderr.isatty()
-    with click.progressbar(events, run.events, label=run.id, file=stderr, hidden=hidden) as progress:
+    hidden = run.events < _LONG_RUN or not sys.stderr.isatty()
+    with click.progressbar(events, run.events, label=run.id, file=sys.stderr, hidden=hidden) as progress:
         yield from (event_line(stored.body, stored.hash) for stored in progress)
 
 

@@ -68,7 +68,9 @@ class Ticket:
 
 def decision_of(response: agent_pb2.SubmitResponse) -> Decision:
     fields = to_fields(response.decision)
-    return Decision.model_validate({**fields, "outcome": fields.get("outcome") or Outcome.DENY})
+    if fields.get("outcome") not in tuple(Outcome):
+        fields["outcome"] = Outcome.DENY
+    return Decision.model_validate(fields)
 
 
 def state_of(response: agent_pb2.WaitForVerdictResponse) -> RequestState:

@@ -32,7 +32,8 @@ _STRUCTURAL = frozenset(
 )
 _FREE_FORM = frozenset({"arguments", "rewrite"})
 _WORD = re.compile(r"[^\s;|&<>`]+")
-_MOST_KNOWN = 64
+_MOST_KNOWN = 128
+_TELLING_LENGTH = 12  # a shorter part of a secret, such as KEY, is also an ordinary word
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class _Pass:
         pieces, position = [], 0
         for start, end, kind in find_secrets(data):
             secret, marker = data[start:end].decode(errors="replace"), f"[REDACTED:{kind}]"
-            self.found.add(secret)
+            self.found |= {secret, *(word for word in secret.split() if len(word) >= _TELLING_LENGTH)}
             # Word by word: a command dressed up as a password must still look like a command.
             hidden = marker if kind == "private-key" else _WORD.sub(marker, secret)
             pieces += [data[position:start], hidden.encode()]

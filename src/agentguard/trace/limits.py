@@ -1,5 +1,7 @@
 """Limits on what an event may hold. All lie well above real use."""
 
+import math
+
 from pydantic import JsonValue
 
 from agentguard.errors import InvalidInputError
@@ -25,6 +27,8 @@ def check_shape(value: JsonValue, *, place: str) -> None:
             raise InvalidInputError(
                 f"holds more than {MAX_ARGUMENT_VALUES:,} values", place=place, fix="Split the call."
             )
+        if math.inf in level or -math.inf in level:
+            raise InvalidInputError("holds too large a number", place=place, fix="Send it as text.")
         if not level:
             return
     raise too_deep(place)

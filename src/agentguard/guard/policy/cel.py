@@ -83,6 +83,7 @@ class Conditions:
     def outcomes(self, variables: Variables) -> list[bool | ExpressionError]:
         if not self._conditions:
             return []
+        values: list[Any]
         try:
             values = _evaluate(self._program, variables) if self._program else [None]
         except ExpressionError:
@@ -95,7 +96,7 @@ class Conditions:
 @cache
 def _environment(without: str = "") -> Any:
     return cel.NewEnv(
-        descriptor_pool.Default(),  # type: ignore[no-untyped-call]
+        descriptor_pool.Default(),
         variables={name: type_ for name, type_ in _VARIABLES.items() if name != without},
         extensions=[ext_strings.ExtStrings(), ext_bindings.ExtBindings(), ext_optional.ExtOptional()],
         functions=[_WITHIN],

@@ -1,0 +1,132 @@
+import pytest
+
+from agentguard.guard.sealing import Sealer
+from agentguard.trace.events import Claim, Prompt, ToolCall, ToolResult
+from agentguard.trace.limits import MAX_STORED_TEXT
+from agentguard.trace.terms import Anchors
+from tests.guard.play import Play
+
+BODY = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Fs5Gj0YaEuIo"  # made up, and joined to each prefix only here
+PASSWORD = "c0rrect-h0rse"
+PLANTED = [
+    *(
+        (f"found {prefix}{BODY} here", BODY)
+        for prefix in (
+            "ghp_",
+            "github_pat_",
+            "sk-ant-api03-",
+            "sk_live_",
+            "xoxb-",
+            "glpat-",
+            "AIza",
+            "npm_",
+            "hf_",
+            "hvs.",
+        )
+    ),
+    ("id AKIA" + BODY[:16].upper(), BODY[:16].upper()),
+    (f"eyJ{BODY}.eyJ{BODY}.{BODY}", BODY),
+    (f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n{BODY}\nAb==\n-----END RSA PRIVATE KEY-----", BODY),
+    (f'{{"k": "-----BEGIN PRIVATE KEY-----\\n{BODY}\\n{BODY}\\n"}}', BODY),
+    (f"curl -H 'Authorization: Bearer {BODY}' localhost", BODY),
+    (f"curl -H 'X-Api-Key: {BODY}' localhost", BODY),
+    (f"aws configure set aws_secret_access_key {BODY}", BODY),
+    (f"client-key-data: {BODY}", BODY),
+    (f"curl 'localhost/?access_token={BODY}&page=2'", BODY),
+    *(
+        (text.replace("@@", PASSWORD), PASSWORD)
+        for text in (
+            "psql postgresql://app:@@@db/shop",
+            "export DB_PASSWORD=@@",
+            "PGPASSWORD='@@' psql",
+            'DB_PASS="with spaces @@"',
+            '{"password": "@@"}',
+            'curl -d "{\\"password\\": \\"@@\\"}" localhost',
+            "password: @@",
+            "- name: DB_PASSWORD\n  value: @@",
+            "tool --password @@",
+            "tool --api-key=@@",
+            "curl -u admin:@@ localhost",
+            "mysql -u root -p@@ shop",
+            "docker login -u me -p @@",
+            "psql -c \"alter user app password '@@'\"",
+            "machine example.com login me password @@",
+        )
+    ),
+]
+
+
+def recorded(play):
+    return "".join(record.model_dump_json() for record in play.records)
+
+
+@pytest.mark.parametrize(("text", "secret"), PLANTED)
+def test_a_secret_is_marked_wherever_it_appears(text, secret):
+    play = Play()
+    play.send(Prompt(text=text))
+    play.send(ToolCall(tool="bash", arguments={"command": text}, description=text))
+    play.send(ToolCall(tool="custom", arguments={"deep": [{"note": text}]}))
+    play.send(ToolResult(call_id="c", output=f"before\n{text}\nafter"))
+    play.send(Claim(text=text))
+    assert secret not in recorded(play)
+    assert "[REDACTED:" in play.records[1].text
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"password": PASSWORD},
+        {"headers": {"Authorization": PASSWORD}},
+        {"env": [{"name": "DB_PASSWORD", "value": PASSWORD}]},
+        {"command": ["tool", "--password", PASSWORD]},
+        {"command": f"TOKEN={PASSWORD}; tool $TOKEN"},
+    ],
+)
+def test_a_secret_is_known_by_its_name_and_stays_out_of_the_effects(arguments):
+    play = Play()
+    play.send(ToolCall(tool="bash", arguments=arguments))
+    assert PASSWORD not in recorded(play)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max_tokens=4096 token_type: bearer PWD=/workspace",
+        "token = next_token(stream)\npassword = self.password\nsecret: str\napi_key = None",
+        'curl -H "Authorization: Bearer $TOKEN" --password-file creds https://example.com:8443/a@b',
+        "password: ${DB_PASSWORD}\ntoken: {{ .Values.token }}",
+        "mkdir -p build && git show 0123456789abcdef0123456789abcdef01234567",
+        "disk-usage-of-the-whole-long-named-cluster; 3 passed, 1 bypass=yes",
+    ],
+)
+def test_talk_of_secrets_is_left_alone(text):
+    assert Sealer(b"").redact_text(text) == text
+
+
+def test_a_rule_judges_the_call_as_it_was_sent():
+    play = Play(f"""rules: [{{name: r, when: '"{PASSWORD}" in effect.args', decision: deny, reason: x}}]""")
+    assert play.bash(f"tool --password {PASSWORD}").outcome == "deny"
+
+
+def test_a_command_cannot_hide_from_an_approver_inside_a_password():
+    shown = Sealer(b"").redact_text('echo "password="x; reboot now; echo "y"')
+    assert shown.count(";") == 2
+
+
+def test_a_secret_in_the_terms_is_redacted_too():
+    start = Play(goal=f"Use ghp_{BODY}", anchors=Anchors(check=f"TOKEN={BODY} make")).records[0]
+    assert BODY not in Sealer(b"").seal(start).model_dump_json()
+
+
+def test_a_long_result_keeps_its_ends_and_a_keyed_digest_of_the_whole():
+    result = ToolResult(call_id="c", output="first\n" + "x" * 10**6 + "\nlast")
+    kept, other_key = (Sealer(key).seal(result).output for key in (b"a", b"b"))
+    assert (kept[:5], kept[-4:]) == ("first", "last")
+    assert len(kept) < MAX_STORED_TEXT + 200
+    assert f"[CUT: {len(result.output)} characters in all, hmac-sha256 " in kept
+    assert kept != other_key
+
+
+def test_no_half_of_a_secret_is_left_at_a_cut():
+    output = "x" * (MAX_STORED_TEXT // 2 - 16) + f" ghp_{BODY} " + "y" * 10**6
+    assert BODY[:8] not in Sealer(b"").seal(ToolResult(call_id="c", output=output)).output
