@@ -1,4 +1,4 @@
-"""The floor for a durable answer: the gateway's libraries and Postgres, one committed row, and nothing else."""
+"""The floor for a durable answer: the gateway's libraries, one committed row, and nothing else."""
 
 import sys
 

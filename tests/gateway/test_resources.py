@@ -9,7 +9,9 @@ BROKEN = HOLD_DEPLOYS.replace("effect.program", "effect.programme")
 
 
 def agent_run(name, spec=""):
-    return f"{{kind: AgentRun, metadata: {{name: {name}}}, spec: {{anchors: {{workspace: /srv/{name}}}, {spec}}}}}"
+    return (
+        f"kind: AgentRun\nmetadata: {{name: {name}}}\nspec:\n  anchors: {{workspace: /srv/{name}}}\n  {spec}"
+    )
 
 
 def test_a_bad_policy_applies_nothing_and_the_last_good_revision_stays(gateway):
