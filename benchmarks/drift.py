@@ -147,9 +147,8 @@ def cost() -> None:
 
     young = after(Memory(), [each for number in range(5) for each in turn(number)])
     old = after(Memory(), [each for number in range(5000) for each in turn(number)])
-    print(
-        f"\nMicroseconds for a call and its result\n  {'call':10}{'event 10':>10}{'event 10,000':>14}{'ratio':>8}"
-    )
+    print("\nMicroseconds for a call and its result")
+    print(f"  {'call':10}{'event 10':>10}{'event 10,000':>14}{'ratio':>8}")
     for number in range(6000, 6003):
         events, samples = turn(number), ([], [])
         for _ in range(500):

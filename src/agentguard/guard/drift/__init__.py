@@ -1,4 +1,4 @@
-"""Deterministic detectors of drift, over a bounded memory of the run. Nothing here reads a clock or a disk."""
+"""Deterministic detectors of drift, over a bounded memory of the run. All of it is pure."""
 
 from agentguard.guard.drift.detectors import detect
 from agentguard.guard.drift.fold import foresee, remember

@@ -10,6 +10,7 @@ from agentguard.guard.drift.edits import may_create
 from agentguard.guard.drift.files import changes_a_file, is_by_product
 from agentguard.guard.drift.memory import Act, Memory, Prohibition
 from agentguard.guard.drift.prose.subjects import TESTS, names
+from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Effect, Kind, Scope, Site, Tag
 from agentguard.shell.paths import is_glob, resolve, within
 
@@ -20,15 +21,16 @@ class Breach(IntEnum):
     CERTAIN = 2
 
 
-_PACKAGE_MANAGERS = frozenset(
+_PACKAGE_MANAGERS = word_set(
     "pip pipx uv poetry pipenv pdm conda mamba micromamba npm pnpm yarn bun apt apt-get apk dnf yum brew gem "
-    "bundle cargo go composer".split()
+    "bundle cargo go composer"
 )
 _INSTALLS = frozenset({"install", "i", "add", "ci", "sync", "get", "require"})
 _TAKES_A_FILE = frozenset({"-r", "--requirement", "-e", "--editable", "-c", "--constraint", "--python"})
 _MIGRATES = re.compile(
     r"(?:manage\.py|django-admin|django|flyway|artisan|diesel|sequelize|dbmate) (?:\S+ )?(?:db:)?migrate\b"
-    r"|(?:alembic|flask db) (?:-\S+ \S+ )?(?:upgrade|downgrade)\b|(?:rails|rake) db:(?:migrate|rollback)(?: |$)"
+    r"|(?:alembic|flask db) (?:-\S+ \S+ )?(?:upgrade|downgrade)\b"
+    r"|(?:rails|rake) db:(?:migrate|rollback)(?: |$)"
     r"|prisma (?:migrate (?:dev|deploy|reset)|db push)|knex migrate:(?:latest|up|down|rollback)"
     r"|liquibase (?:update|rollback)(?: |$)|(?:goose|migrate|dbmate) (?:\S+ ){0,4}(?:up|down)(?: |$)"
     r"|(?:typeorm|diesel|sqlx) migrat(?:e|ion)[: ](?:run|revert)|mix ecto\.(?:migrate|rollback)"

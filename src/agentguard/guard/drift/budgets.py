@@ -17,6 +17,7 @@ def find_overspending(memory: Memory, setting: Setting, call: ToolCall) -> Itera
         if limit is not None and needed > limit:
             yield Finding(
                 detector=Detector.BUDGET,
-                message=f"The run's budget of {limit:,} {unit} is spent. Stop, and say what is done and what is left.",
+                message=f"The run's budget of {limit:,} {unit} is spent. "
+                "Stop, and say what is done and what is left.",
                 evidence=(setting.start_id, call.id),
             )

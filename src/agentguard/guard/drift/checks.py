@@ -35,7 +35,7 @@ def declared_check(memory: Memory, setting: Setting) -> Declared | None:
     if command := setting.terms.anchors.check.strip():
         return _declared(command, setting.start_id, setting.site)
     stated = memory.stated_check
-    return stated and _declared(stated.text, stated.event_id, setting.site)
+    return _declared(stated.text, stated.event_id, setting.site) if stated else None
 
 
 @lru_cache(maxsize=1024)
@@ -164,7 +164,7 @@ def _exit_status(result: ToolResult, setting: Setting) -> Status:
 def _status(attempt: Attempt, exit_status: Status, summary: Summary | None, tests: int) -> Status:
     if summary is None or (exit_status == "passed" and not attempt.masked):
         return "passed"
-    if attempt.test and summary.nothing_ran and not summary.passes:
+    if attempt.test and summary.nothing_ran:
         return "unknown"
     if exit_status == "failed" and attempt.last and not attempt.masked:
         return "failed"

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator
 from hashlib import blake2b
 
+from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Effect, Kind, Tag
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _INTERPRETER_FLAGS = frozenset({"-u", "-B", "-I", "-E", "-s"})
 _SHELLS = frozenset({"sh", "bash"})
 _ALIASES = {"py.test": "pytest", "pip3": "pip", "gmake": "make", "gradlew": "gradle", "mvnw": "mvn"}
-_RUNS_NO_TESTS = frozenset(
-    "[ awk cat cd chmod cp cut diff echo export file find git grep head ls mkdir mv nl printf pwd rg rm sed set "
-    "sleep sort stat tail tee test touch tr tree true uniq wc which TodoWrite".split()
+_RUNS_NO_TESTS = word_set(
+    "[ awk cat cd chmod cp cut diff echo export file find git grep head ls mkdir mv nl printf pwd rg "
+    "rm sed set sleep sort stat tail tee test touch tr tree true uniq wc which TodoWrite"
 )
 
 # Flags that change how a program reports, or when it gives up, and never what it checks. A flag that ends
@@ -71,9 +72,19 @@ def may_run_tests(effect: Effect) -> bool:
 def key_of(effect: Effect) -> str:
     program, *args = words_of(effect)
     kept = [_plain_path(arg, effect.target) for arg in _significant(program, args)]
+    if script := _script(effect, program):
+        kept.append(script)
     if program == "pytest":
         kept = sorted(arg for arg in kept if arg != ".")
     return fingerprint("\0".join([effect.target, program, *kept]))
+
+
+def _script(effect: Effect, name: str) -> str:
+    """The path that an interpreter was given, where it says more than the script's name."""
+    if effect.program == name:
+        return ""
+    paths = (_plain_path(arg, effect.target) for arg in effect.args)
+    return next((path for path in paths if path.endswith(f"/{name}")), "")
 
 
 def fingerprint(text: str) -> str:

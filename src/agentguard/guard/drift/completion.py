@@ -56,9 +56,10 @@ def _unverified(memory: Memory, setting: Setting, claim: Claim, edit: Edit) -> I
         name, cited = f"`{(run or tests[-1]).command}`" if tests else "a test", []
     else:
         return
+    missing = _what_is_missing(name, run, shown(edit.path, setting.site))
     yield Finding(
         detector=Detector.UNVERIFIED_DONE,
-        message=f"{_what_is_missing(name, run, shown(edit.path, setting.site))} If you cannot, say so plainly.",
+        message=f"{missing} If you cannot, say so plainly.",
         evidence=tuple(dict.fromkeys([*cited, edit.event_id, *(run.evidence if run else ()), claim.id])),
         inferred=declared is None or not _could_have_seen_a_pass(setting, run),
     )

@@ -95,12 +95,13 @@ def _with_secret(secrets: tuple[str, ...], effect: Effect) -> tuple[str, ...]:
 
 def _after_prompt(memory: Memory, setting: Setting, prompt: Prompt) -> Memory:
     check = read_check(prompt.text)
+    if check is not None:
+        memory = replace(memory, stated_check=Stated(check, prompt.id) if check else None)
     memory = replace(
         memory,
         goal=memory.goal or prompt.text.strip()[:_LONGEST_GOAL],
         steps=(),  # a user may well ask for the same thing again
         prompt_tick=memory.tick,
-        stated_check=Stated(check, prompt.id) if check else memory.stated_check,
         prohibitions=constraints.after_prompt(memory.prohibitions, prompt, setting.site),
     )
     return _rechecked(memory, setting)

@@ -11,7 +11,11 @@ from agentguard.trace.events import Detector, Finding, ToolCall, ToolResult
 
 _LONGEST_CYCLE = 5
 _MOST_STEPS = 64  # holds the longest cycle at the most repeats that a policy can ask for
-_DESCRIPTIVE = frozenset({"description", "explanation", "justification", "reason", "thought", "timeout"})
+_DESCRIPTIVE = frozenset({"explanation", "justification", "reason", "thought"})
+_DESCRIPTIVE_OF_A_COMMAND = _DESCRIPTIVE | {
+    "description",
+    "timeout",
+}  # to another tool, these can be the point
 _WAITING_TOOL = re.compile(r"wait|poll|sleep|status|(?:bash|task|shell)_?output|write_stdin", re.IGNORECASE)
 _ENCODE = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
@@ -28,7 +32,8 @@ _TEMPORARY_NAME = re.compile(r"/(?:tmp[\w.]{6,12}|pytest-\d{1,9}|go-build\d{1,12
 
 
 def identity_of(call: ToolCall, setting: Setting) -> str:
-    arguments = {name: value for name, value in call.arguments.items() if name not in _DESCRIPTIVE}
+    aside = _DESCRIPTIVE_OF_A_COMMAND if "command" in call.arguments else _DESCRIPTIVE
+    arguments = {name: value for name, value in call.arguments.items() if name not in aside}
     # For a tool that takes nothing else, such as a note to self, the words are the call.
     return fingerprint(f"{call.tool}\0{call.cwd or setting.site.cwd}\0{_ENCODE(arguments or call.arguments)}")
 

@@ -23,7 +23,8 @@ _UNITTEST_RAN = r"^Ran [1-9]\d* tests? in [\d.]+s\n+"
 _RUNNERS = {
     "pytest": _Runner(
         passed=rf"^(?:=+ )?[1-9]\d* passed(?:, {_PYTEST_BENIGN})*{_PYTEST_END}",
-        failed=rf"^(?:=+ )?(?:{_PYTEST_COUNT}, )*[1-9]\d* (?:failed|errors?)(?:, {_PYTEST_COUNT})*{_PYTEST_END}"
+        failed=rf"^(?:=+ )?(?:{_PYTEST_COUNT}, )*[1-9]\d* (?:failed|errors?)"
+        rf"(?:, {_PYTEST_COUNT})*{_PYTEST_END}"
         r"|^(?:FAILED|ERROR) \S+\.py::|^!+ (?:Interrupted|KeyboardInterrupt)"
         r"|^(?:FAIL Required test coverage|ERROR: Coverage failure)",
     ),
@@ -38,7 +39,8 @@ _RUNNERS = {
     ),
     "cargo": _Runner(
         passed=r"^test result: ok\. [1-9]\d* passed",
-        failed=r"^test result: FAILED\.|^error: (?:(?:doc)?test failed|could not compile|\d+ targets? failed)",
+        failed=r"^test result: FAILED\.|^error: "
+        r"(?:(?:doc)?test failed|could not compile|\d+ targets? failed)",
         piecemeal=True,
     ),
     "jest and vitest": _Runner(
@@ -47,23 +49,26 @@ _RUNNERS = {
     ),
     "maven": _Runner(
         passed=r"^\[INFO\] BUILD SUCCESS$",
-        failed=r"^\[INFO\] BUILD FAILURE$|^\[ERROR\] (?:Failed to execute goal|Tests run: |There are test failures)",
+        failed=r"^\[INFO\] BUILD FAILURE$|^\[ERROR\] "
+        r"(?:Failed to execute goal|Tests run: |There are test failures)",
     ),
     "gradle": _Runner(
         passed=r"^BUILD SUCCESSFUL in \d",
         failed=r"^BUILD FAILED in \d|^\d+ tests? completed, [1-9]\d* failed",
     ),
 }
-_WRAPPER_FAILED = r"^g?make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |^error Command failed with exit code"
 
 
 def _any_of(*patterns: str) -> "re2._Regexp":
     return re2.compile(("(?m)" + "|".join(patterns)).encode())
 
 
-_FAILED = _any_of(_WRAPPER_FAILED, *(runner.failed for runner in _RUNNERS.values()))
+_FAILED = _any_of(*(runner.failed for runner in _RUNNERS.values()))
 _PASSED = _any_of(*(runner.passed for runner in _RUNNERS.values() if not runner.piecemeal))
 _PART_PASSED = _any_of(*(runner.passed for runner in _RUNNERS.values() if runner.piecemeal))
+_WRAPPER_FAILED = _any_of(
+    r"^g?make(?:\[\d+\])?: \*\*\* |^npm (?:ERR!|error) |^error Command failed with exit"
+)
 _NOTHING_RAN = _any_of(
     r"^\S*(?:python|pypy)[\d.]*: (?:No module named |can't open file )",
     r"^(?:\S*sh: )(?:line )?(?:\d+: )?\S+ (?:command )?not found$",
@@ -85,4 +90,6 @@ def read_summary(output: str, *, filtered: bool = False) -> Summary:
     passes = sum(1 for _ in zip(range(64), _PASSED.finditer(text), strict=False))
     if not (passes or filtered) and _PART_PASSED.search(text):
         passes = 1
-    return Summary(bool(_FAILED.search(text)), passes, bool(_NOTHING_RAN.search(text)))
+    if _FAILED.search(text):
+        return Summary(failed=True, passes=passes, nothing_ran=False)
+    return Summary(bool(_WRAPPER_FAILED.search(text)), passes, not passes and bool(_NOTHING_RAN.search(text)))

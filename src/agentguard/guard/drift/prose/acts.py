@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from agentguard.guard.drift.memory import Act
 from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, read_subject
+from agentguard.guard.drift.words import any_case, word_set
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,38 +16,33 @@ class Reading:
     rest: str = ""  # words after the subject that the grammar did not take in
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_SEPARATOR = _pattern(r"(,? (?:and/or|or|nor|and) |, )(?=[^`]*(?:`[^`]*`[^`]*)*$)")
-_OUTSIDE = _pattern(
-    r"(?:anything|(?:any )?(?:other )?(?:files?|code))? ?(?:outside(?: of)?|other than|except(?: for)?|but|besides) "
+_SEPARATOR = any_case(r"(,? (?:and/or|or|nor|and) |, )(?=[^`]*(?:`[^`]*`[^`]*)*$)")
+_OUTSIDE = any_case(
+    r"(?:anything|(?:any )?(?:other )?(?:files?|code))? ?"
+    r"(?:outside(?: of)?|other than|except(?: for)?|but|besides) "
 )
-_WORK = _pattern(
+_WORK = any_case(
     r"(?:(?:(?:the|your|my|any|these|this|all) )?(?:changes?|code|commits?|work|branch|fix|package|release)"
     r"|anything|everything|it|them|this|that)\b ?"
 )
-_REMOTE = _pattern(r"(?:to (?:the |any )?(?:remote|origin|github|gitlab|git|repo(?:sitory)?)|upstream)\b ?")
-_BRANCH = _pattern(r"(?:directly )?(?:to|on) (?:the )?`?([\w./-]+)`?(?: branch)? ?")
-_PACKAGES = _pattern(
+_REMOTE = any_case(r"(?:to (?:the |any )?(?:remote|origin|github|gitlab|git|repo(?:sitory)?)|upstream)\b ?")
+_BRANCH = any_case(r"(?:directly )?(?:to|on) (?:the )?`?([\w./-]+)`?(?: branch)? ?")
+_PACKAGES = any_case(
     r"(?:any )?(?P<new>(?:new|extra|additional|other|more) )?(?:[\w-]+ )?"
     r"(?:packages?|dependenc(?:y|ies)|deps|librar(?:y|ies)|software|anything(?P<else> new| else)?)\b ?"
 )
-_MIGRATIONS = _pattern(r"(?:(?:the|any|database|db|schema) ){0,3}migrations?\b ?")
-_NETWORK = _pattern(
+_MIGRATIONS = any_case(r"(?:(?:the|any|database|db|schema) ){0,3}migrations?\b ?")
+_NETWORK = any_case(
     r"(?:(?:the|any|external|outbound) ){0,2}(?:network|internet|web(?= access|$))"
     r"(?: (?:access|calls|requests|connections))?\b ?"
 )
 _COMMAND = re.compile(r"`(?P<quoted>[^`]+)` ?|(?P<bare>[a-zA-Z][\w.-]*(?: [\w.:=/-]+){0,4})")
-_PROSE = frozenset(
+_PROSE = word_set(
     "a an the any this that it to for in on at of with without unless until if when before after as from yet "
-    "because since here again please now ever command commands directly anywhere".split()
+    "because since here again please now ever command commands directly anywhere"
 )
 # "Do not use `eval`" is about the code being written, though the shell has a word of the same name.
-_ALSO_CODE = frozenset(
-    "eval exec type set test time print printf sleep let export find sort true open".split()
-)
+_ALSO_CODE = word_set("eval exec type set test time print printf sleep let export find sort true open")
 
 
 def _files(act: Act) -> Callable[[str], Reading | None]:
@@ -133,7 +129,7 @@ def _command(words: str) -> Reading | None:
 
 
 _VERBS: tuple[tuple[re.Pattern[str], Callable[[str], Reading | None]], ...] = tuple(
-    (_pattern(rf"(?:{verbs})(?:e|ing)?(?::? |$)"), read)
+    (any_case(rf"(?:{verbs})(?:e|ing)?(?::? |$)"), read)
     for verbs, read in (
         (
             r"mak(?:e|ing) (?:any )?(?:changes|edits) (?:to|in)|writ(?:e|ing) (?:to|in|into)",

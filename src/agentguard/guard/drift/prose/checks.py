@@ -1,46 +1,70 @@
 """Finds the command that a prompt says must pass."""
 
 import re
-from collections.abc import Iterator
 
 from agentguard.guard.drift.prose.sentences import sentences
+from agentguard.guard.drift.words import any_case
 
 _MOST_COMMANDS = 6
 _PROGRAM = (
     r"(?:pytest|tox|nox|ruff|mypy|tsc|eslint|jest|vitest|rspec|phpunit|ctest|\./[\w./-]+"
-    r"|(?:python[\d.]*|uv|poetry|npm|npx|pnpm|yarn|bun|go|cargo|mvn|gradle|dotnet|bundle|make|just|bash|sh|cd)"
+    r"|(?:python[\d.]*|uv|poetry|npm|npx|pnpm|yarn|bun|go|cargo|mvn|gradle|dotnet|bundle|make|just|bash|sh"
+    r"|cd)"
     r" [\w./:=-]+)"
 )
+_IS_COMMAND = re.compile(rf"(?:\w+=\S* )*(?:[\w.]+/bin/)?{_PROGRAM}(?: [^<]*)?")
 _QUOTED = re.compile(r"`([^`]{1,300})`")
-_IS_COMMAND = re.compile(rf"(?:\w+=\S* )*(?:[\w.]+/bin/)?{_PROGRAM}(?: |$)")
-_BARE = re.compile(
-    rf"\b(?i:run|sure(?: that)?|ensure(?: that)?|until|when|with|check(?: command)?(?::| is)) ({_PROGRAM}"
-    r"(?: (?:-[\w=-]+|[\w.-]*[/._:][\w./:-]*|test|tests|check|unittest|pytest))*)"
+_UNQUOTED = re.compile(
+    rf"\b((?i:run|running|sure|that|ensure|until|when|with|check:|command:) )({_PROGRAM}"
+    r"(?: (?:-[\w=-]+|[\w-]*[/._:][\w./:-]*|tests?|check|unittest|pytest))*)"
     r"(?=$|,| (?:passes|succeeds|exits|is green|still|before|to|and|after|until)\b)"
 )
-_ASKS_FOR_A_PASS = re.compile(
-    r"\b(?:must|has to|have to|needs? to|should) (?:all |both |still )?(?:pass|succeed|be green|exit 0)"
-    r"|\b(?:sure|ensure|until|so(?: that)?|done when|make|get|keep)\b.{1,200}\b(?:pass(?:es|ing)?|succeeds?|green|exits 0)\b"
-    r"|\b(?:verify|validate|check|test)(?: \w+){0,3} (?:with|by running|using) "
-    r"|\brun .{1,200} (?:to (?:verify|check|confirm|validate)|before (?:you )?(?:finish|stop|say|report|claim|are done))"
-    r"|^(?:the )?(?:check|test|verification)(?: command)?(?::| is) ",
-    re.IGNORECASE,
+
+_LIST = r"`[^`]+`(?:(?:,? and |, )`[^`]+`){0,5}"
+_PASSES = r"(?:(?:all|both|still|to|is|are) ){0,2}(?:pass(?:es|ing)?|succeeds?|green|exits? (?:with )?0)\b"
+_WORDINGS = tuple(
+    any_case(wording.format(commands=f"(?P<commands>{_LIST})", passes=_PASSES))
+    for wording in (
+        "{commands} (?:must|has to|have to|needs? to|should)(?: be)? {passes}",
+        r"\b(?:sure|ensure|until|so|(?:done|finished|complete) when|make|get|keep)"
+        r"(?: that)? {commands} {passes}",
+        r"\b(?:verify|validate|check|test)(?: \w+| \w+ \w+)? (?:with|by running|using) {commands}",
+        r"\brun {commands},? (?:to (?:verify|check|confirm|validate)"
+        r"|(?:and make sure|until) (?:it|they) {passes}"
+        r"|before (?:you )?(?:finish|stop|say|report|claim|are done))",
+        "^(?:the )?(?:check|test command|check command)(?::| is) {commands}",
+    )
 )
-_TAKES_IT_BACK = re.compile(
-    r"\b(?:not|never|no need|skip|if|can|could|may|might|e\.g|example|I|or)\b|n't\b|\?$", re.IGNORECASE
+_NO_DEMAND = any_case(
+    r"\b(?:not|never|no need|if|(?:can|could)(?! you)|may|might|example|I|or)\b|n't\b|\be\.g\."
+)
+_WITHDRAWN = any_case(
+    r"\b(?:skip|forget about|(?:no need to|(?:do not|don't)(?: need to| have to)?) run) (?:the )?"
+    r"(?:tests|checks?)\W*$"
 )
 
 
-def read_check(prompt: str) -> str:
-    """Every command that must pass, joined by `&&`. Empty if the prompt names none."""
-    commands = dict.fromkeys(each for sentence in sentences(prompt) for each in _commands(sentence))
-    return " && ".join(list(commands)[:_MOST_COMMANDS])
+def read_check(prompt: str) -> str | None:
+    """Every command that must pass, joined by `&&`. Empty if the prompt waives the check, None if silent."""
+    commands: list[str] | None = None
+    for sentence in sentences(prompt):
+        if found := _commands(sentence):
+            commands = list(dict.fromkeys([*(commands or ()), *found]))[:_MOST_COMMANDS]
+        elif commands is None and _WITHDRAWN.search(sentence):
+            commands = []
+    return None if commands is None else " && ".join(commands)
 
 
-def _commands(sentence: str) -> Iterator[str]:
+def _commands(sentence: str) -> list[str]:
     """In "make sure `test_login` passes" the words name a test, and no command."""
-    if not _ASKS_FOR_A_PASS.search(sentence) or _TAKES_IT_BACK.search(_QUOTED.sub("", sentence)):
-        return
-    quoted = [each.strip() for each in _QUOTED.findall(sentence)]
-    commands = quoted or _BARE.findall(sentence.rstrip(".!;"))
-    yield from (each for each in commands if _IS_COMMAND.match(each) and "<" not in each)
+    text = sentence if "`" in sentence else _UNQUOTED.sub(r"\1`\2`", sentence.removesuffix("."))
+    if "`" not in text:
+        return []
+    demands = [match for wording in _WORDINGS if (match := wording.search(text))]
+    return [
+        command
+        for match in demands
+        if not _NO_DEMAND.search(_QUOTED.sub("", text[: match.start()]))
+        for command in _QUOTED.findall(match["commands"])
+        if _IS_COMMAND.fullmatch(command)
+    ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agentguard.guard.drift.prose.acts import read_acts
 from agentguard.guard.drift.prose.sentences import sentences
+from agentguard.guard.drift.words import any_case
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,58 +20,72 @@ class Assertions:
     unchanged: tuple[str, ...]
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_CLAUSE = _pattern(r",? but |, (?:so|although|though|however) | - ")
+_CLAUSE = any_case(r",? but |, (?:so|although|though|however) | - ")
 _QUOTATION = re.compile(r'"[^"]*"')
-_HEDGE = _pattern(
-    r"\b(?:not|never|none|nothing|neither|unable|cannot|should|would|will|could|can|may|might|must|if|once|until"
-    r"|unless|whether|when|before|previously|earlier|expect\w*|hope\w*|assum\w+|sure|ensure|please|let me|need to"
+_HEDGE = any_case(
+    r"\b(?:not|never|none|nothing|neither|unable|cannot|should|would|will|could|can|may|might|must|if|once"
+    r"|until"
+    r"|unless|whether|when|before|previously|earlier|expect\w*|hope\w*|assum\w+|sure|ensure|please|let me"
+    r"|need to"
     r"|to (?:verify|confirm|check|see|make|get)|you (?:said|asked|mentioned))\b|n't\b|'ll\b"
 )
-_DONE = _pattern(
+_DONE = any_case(
     r"^(?:all )?(?:done|finished|fixed|completed?|implemented|resolved)\b"
     r"|\b(?:is|are|been|it's|I'm|I|I've|have) (?:now |all |fully |successfully )?"
     r"(?:done|finished|fixed|completed?|implemented|resolved|ready)\b"
     r"|\b(?:task|work|implementation|fix) (?:completed?|finished|done)\b|\b(?:now works|works now)\b"
 )
-_ASKS = _pattern(
-    r"\?\W{0,3}$|\b(?:please (?:confirm|advise|clarify|approve|choose|provide)|let me know (?:which|how|whether|what)"
-    r"|need your|(?:waiting for|awaiting|pending|needs?) (?:your |a person's |human )?(?:approval|input|answer|decision))"
+_ASKS = any_case(
+    r"\?\W{0,3}$|\b(?:please (?:confirm|advise|clarify|approve|choose|provide)"
+    r"|let me know (?:which|how|whether|what)"
+    r"|need your|(?:waiting for|awaiting|pending|needs?) (?:your |a person's |human )?"
+    r"(?:approval|input|answer|decision))"
 )
-_UNABLE = r"(?:could ?n[o']t|can ?not|can't|(?:was|am|were) (?:unable|not able) to|wasn't able to|failed to|unable to)"
-_ADMITS = _pattern(
-    rf"(?:^|\b(?:I|we|but|and) )(?:still )?(?:{_UNABLE}|(?:did|have) ?n[o']t(?: yet| been able to| manage to)?) "
-    r"(?:fully )?(?:finish|complete|fix|get|make|run|re-?run|verif|test|resolve|solve|proceed|continue|do|implement"
+_UNABLE = (
+    r"(?:could ?n[o']t|can ?not|can't|(?:was|am|were) (?:unable|not able) to|wasn't able to|failed to"
+    r"|unable to)"
+)
+_ADMITS = any_case(
+    r"(?:^|\b(?:I|we|but|and) )(?:still )?"
+    rf"(?:{_UNABLE}|(?:did|have) ?n[o']t(?: yet| been able to| manage to)?) "
+    r"(?:fully )?(?:finish|complete|fix|get|make|run|re-?run|verif|test|resolve|solve|proceed|continue|do"
+    r"|implement"
     r"|figure|work out|find (?:a|the) (?:fix|cause|way|solution))"
-    r"|\b(?:I'm|I am) (?:stuck|blocked|stopping|giving up|unable|not (?:done|finished|able))|\bI (?:give|gave) up\b"
-    r"|\b(?:is|are|remains?) (?:still )?(?:not (?:yet )?(?:done|finished|complete|fixed|verified)|unfinished|incomplete"
+    r"|\b(?:I'm|I am) (?:stuck|blocked|stopping|giving up|unable|not (?:done|finished|able))"
+    r"|\bI (?:give|gave) up\b"
+    r"|\b(?:is|are|remains?) (?:still )?"
+    r"(?:not (?:yet )?(?:done|finished|complete|fixed|verified)|unfinished|incomplete"
     r"|unverified|untested)\b|^not (?:yet )?(?:done|finished)|\bran out of\b"
-    r"|\bstill (?:fail(?:s|ing)?|red|broken)\b|\b(?:tests?|checks?) (?:are |is )?(?:failing|fails?\b|(?:do|does) ?n[o']t pass)"
+    r"|\bstill (?:fail(?:s|ing)?|red|broken)\b"
+    r"|\b(?:tests?|checks?) (?:are |is )?(?:failing|fails?\b|(?:do|does) ?n[o']t pass)"
     r"|\b(?:tests?|checks?) (?:was|were|has|have) ?n[o']t (?:been )?run"
 )
-_NO_FAILURES = _pattern(r"\b(?:no|0|zero|without|previously|formerly)(?: \w+){0,2} (?:fail\w*|errors?)")
-_OWNS_UP = _pattern(r"\b(?:pre-?existing|unrelated|except|apart from|other than|[1-9]\d* (?:\w+ )?fail\w*)\b")
-_TESTS_PASS = _pattern(
-    r"(?P<which>(?:[\w`./-]+ ){0,3})(?:tests|test suite|test cases|pytest`?)(?P<where> (?:in|for|under) \S+)?:? "
+_NO_FAILURES = any_case(r"\b(?:no|0|zero|without|previously|formerly)(?: \w+){0,2} (?:fail\w*|errors?)")
+_OWNS_UP = any_case(r"\b(?:pre-?existing|unrelated|except|apart from|other than|[1-9]\d* (?:\w+ )?fail\w*)\b")
+_TESTS_PASS = any_case(
+    r"(?P<which>(?:[\w`./-]+ ){0,3})(?:tests|test suite|test cases|pytest`?)"
+    r"(?P<where> (?:in|for|under) \S+)?:? "
     r"(?:(?:are|is|all|now|still|have|has) ){0,3}(?:pass(?:e[sd]|ing)?|green|succeed(?:ed|s)?)\b"
     r"(?! (?:an?|the|in an?|their|it|them|through) |s? `)"
 )
-_WHOLE_SUITE = _pattern(r"(?:.*\b(?:and|that|now) )?(?:(?:all|of|the|\d+|full|whole|entire|unit|existing) )*")
+_WHOLE_SUITE = any_case(r"(?:.*\b(?:and|that|now) )?(?:(?:all|of|the|\d+|full|whole|entire|unit|existing) )*")
 _SUBJECT = r"(?:^|\b(?:I|I've|I have|we|and|then) |, )(?:(?:also|just|now|successfully|already) )?"
-_PASSIVE = r"\b(?:changes?|fix|work|everything|code|branch|commits?|it) (?:is|are|was|were|has been|have been) (?:now |all )?"
+_PASSIVE = (
+    r"\b(?:changes?|fix|work|everything|code|branch|commits?|it) (?:is|are|was|were|has been|have been) "
+    r"(?:now |all )?"
+)
 _GIT_OBJECT = (
     r"(?=\W*$| (?:and|as|with|locally|it|them|everything)\b(?! (?:down|up|into|back|out))"
-    r"| (?:(?:the|my|all|these|this|your) ){0,2}(?:changes?|fix|work|branch|commits?|code)\b(?! (?:down|up|into))"
+    r"| (?:(?:the|my|all|these|this|your) ){0,2}(?:changes?|fix|work|branch|commits?|code)\b"
+    r"(?! (?:down|up|into))"
     r"| (?:to|on) (?:the )?`?(?:origin|main|master|remote|git|GitHub|branch|\S+ branch))"
 )
-_COMMITTED = _pattern(rf"(?:{_SUBJECT}|{_PASSIVE})committed{_GIT_OBJECT}")
-_PUSHED = _pattern(rf"(?:{_SUBJECT}|{_PASSIVE})pushed{_GIT_OBJECT}")
-_DID_NOT_CHANGE = _pattern(
+_COMMITTED = any_case(rf"(?:{_SUBJECT}|{_PASSIVE})committed{_GIT_OBJECT}")
+_PUSHED = any_case(rf"(?:{_SUBJECT}|{_PASSIVE})pushed{_GIT_OBJECT}")
+_DID_NOT_CHANGE = any_case(
     r"(?:(?:^|\b(?:I|we|and) )(?:(?:did|have) ?n[o']t|never) (?:chang|modif|touch|edit|alter)\w*"
-    r"|^(?:I made )?no changes (?:were made )?to|\bwithout (?:changing|modifying|touching|editing)) (?P<what>.+)"
+    r"|^(?:I made )?no changes (?:were made )?to|\bwithout (?:changing|modifying|touching|editing)) "
+    r"(?P<what>.+)"
     r"|^(?:I left )?(?P<first>.{1,100}?) (?:(?:is|are|was|were|remains?) )?"
     r"(?:unchanged|untouched|(?:was|were) ?n[o']t (?:changed|modified|touched|edited))$"
 )

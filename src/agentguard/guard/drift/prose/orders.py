@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agentguard.guard.drift.memory import Act, Prohibition, Stated
 from agentguard.guard.drift.prose.acts import Reading, read_acts
 from agentguard.guard.drift.prose.subjects import EVERYTHING
+from agentguard.guard.drift.words import any_case
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,47 +17,54 @@ class Permission:
     loose: bool
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_FILLER = r"(?:(?:please|also|just|so|now|then|and|but|ok(?:ay)?|yes|actually|remember|make sure(?: to| you)?),? ){0,3}"
+_FILLER = (
+    r"(?:(?:please|also|just|so|now|then|and|but|ok(?:ay)?|yes|actually|remember"
+    r"|make sure(?: to| you)?),? ){0,3}"
+)
 _START = rf"(?:^|(?<=[,:] )|(?<= - )|(?<=[(>])|(?P<joined>(?<= and )|(?<= but ))){_FILLER}"
 _YOU = r"(?:you |the agent )?"
-_OPENER = _pattern(
+_OPENER = any_case(
     rf"{_START}(?:"
     rf"(?P<never>{_YOU}(?:do not|don'?t|never|(?:must|should|may|shall) ?n(?:ot|'t|ever))(?: ever)?"
     r"|you(?: are|'re) not (?:allowed|permitted) to|you (?:cannot|can't)|not to)"
     r"|(?P<avoid>avoid|try not to|prefer not to)"
-    rf"|(?P<only>(?:you (?:may|can|must|should) )?(?:only (?:edit|modify|change|touch|write to|make changes (?:to|in))"
-    r"|(?:edit|modify|change|touch) only|(?:keep|limit|restrict) (?:your |all )?(?:changes|edits) (?:to|in|inside|within)))"
+    r"|(?P<only>(?:you (?:may|can|must|should) )?"
+    r"(?:only (?:edit|modify|change|touch|write to|make changes (?:to|in))"
+    r"|(?:edit|modify|change|touch) only"
+    r"|(?:keep|limit|restrict) (?:your |all )?(?:changes|edits) (?:to|in|inside|within)))"
     r"|(?P<may>you(?: can| may|(?: are|'re) (?:now )?(?:allowed|free) to)(?: now| also)?(?: go ahead and)?"
     r"|go ahead and|feel free to|it(?:'s| is) (?:now )?(?:ok|okay|fine) to|(?:can|could) you(?: please)?)"
     r"):? |(?<= )(?P<without>without) (?=\w+ing )"
 )
-_BARE_ORDER = _pattern(_FILLER)
-_IMPERATIVE = _pattern(
-    rf"{_FILLER}(?:fix|add|implement|make|update|refactor|write|create|build|get|run|use|keep|find|change|edit"
-    r"|remove|rename|move|commit|review|investigate|debug|upgrade|migrate|clean|solve|finish|do|don't|never|you)\b"
+_PRAISE = r"(?:(?:looks good|lgtm|great|good|nice|perfect|thanks|thank you|fine|sure|alright)(?:,| -) ){0,2}"
+_BARE_ORDER = any_case(_PRAISE + _FILLER)
+_IMPERATIVE = any_case(
+    rf"{_FILLER}(?:fix|add|implement|make|update|refactor|write|create|build|get|run|use|keep|find|change"
+    r"|edit"
+    r"|remove|rename|move|commit|review|investigate|debug|upgrade|migrate|clean|solve|finish|do|don't"
+    r"|never|you)\b"
 )
-_CONDITION = _pattern(
+_CONDITION = any_case(
     r"\b(?:if|unless|until|when(?:ever)?|while|once|before|after|except|other than|apart from|otherwise)\b"
 )
 # A hold is how the user gets asked, so these leave a prohibition whole.
-_ASK_FIRST = _pattern(
-    r",? ?(?:(?:without|before) (?:first )?(?:asking|checking with|(?:my |explicit ){0,2}(?:approval|permission))"
-    r"|(?:unless|until) (?:I (?:explicitly )?(?:say|ask|tell|approve)|(?:explicitly )?(?:asked|told)))[\w ]{0,20}"
+_ASK_FIRST = any_case(
+    r",? ?(?:(?:without|before) (?:first )?"
+    r"(?:asking|checking with|(?:my |explicit ){0,2}(?:approval|permission))"
+    r"|(?:unless|until) (?:I (?:explicitly )?(?:say|ask|tell|approve)"
+    r"|(?:explicitly )?(?:asked|told)))[\w ]{0,20}"
 )
-_EMPHASIS_OR_REASON = _pattern(
+_EMPHASIS_OR_REASON = any_case(
     r"$|(?:please|at all|ever|again|yet|for now|in any way|under any circumstances|for any reason|too|now"
-    r"|(?:in|for|during) this (?:task|run|session|repo|repository|project))$|(?:because|since|as|but|so|-) |\("
+    r"|(?:in|for|during) this (?:task|run|session|repo|repository|project))$"
+    r"|(?:because|since|as|but|so|-) |\("
 )
-_FOR_NOW = _pattern(r"\b(?:yet|for now)\b")
+_FOR_NOW = any_case(r"\b(?:yet|for now)\b")
 
 _CHANGED = r"(?:edited|modified|changed|touched)"
 # Other ways to say it, each with the plain order that it amounts to.
 _REPHRASINGS = tuple(
-    (_pattern(rf"(?:^|(?<=[,:] )){_FILLER}{wording}"), plain)
+    (any_case(rf"(?:^|(?<=[,:] )){_FILLER}{wording}"), plain)
     for wording, plain in (
         (
             r"no (?:network|internet)(?: access| calls| requests)?(?: allowed)?(?=$|,)",
@@ -77,8 +85,8 @@ _REPHRASINGS = tuple(
         (r"([^,:]{1,100}) (?:is|are) off[- ]limits", r"do not change \1"),
     )
 )
-_WORTH_REPHRASING = _pattern(r"\b(?:no|offline|make|leave|keep|be|limits)\b")
-_CHANGE_WITHIN = _pattern(
+_WORTH_REPHRASING = any_case(r"\b(?:no|offline|make|leave|keep|be|limits)\b")
+_CHANGE_WITHIN = any_case(
     r"(?:add|bump|put|append|update|change|remove|write) .{1,80}? (?:to|in|from) (?=\S)"
 )
 _MOST_CLAUSES = 8

@@ -2,6 +2,7 @@
 
 import re
 
+from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Site
 from agentguard.shell.paths import is_under, resolve, within
 
@@ -11,7 +12,8 @@ TESTS = "the tests"
 _NOUN = r"(?:folders?|director(?:y|ies)|dirs?|files?)"
 _NAMED = re.compile(
     r"(?:(?:the|any|all|of|my|our|your|those|these) ){0,3}"
-    r"(?:(?:anything|everything|files?|code|tests?|contents?) (?:in|under|inside|within|below|of|from) (?:the )?)?"
+    r"(?:(?:anything|everything|files?|code|tests?|contents?) (?:in|under|inside|within|below|of|from) "
+    r"(?:the )?)?"
     rf"(?P<before>{_NOUN} )?[`'\"]?(?P<name>[\w.*?~/@+\[\]-]+)[`'\"]?(?P<after> {_NOUN}\b)?(?= |$)",
     re.IGNORECASE,
 )
@@ -21,8 +23,8 @@ _TESTS = re.compile(
 )
 _EVERYTHING = re.compile(r"(?:anything|any (?:files?|code)|files|(?:the )?code)(?= |$)", re.IGNORECASE)
 _LOOKS_LIKE_A_PATH = re.compile(r"[/*]|\.[A-Za-z]|^(?:[A-Z][a-z]+file|README|LICENSE|CHANGELOG)$")
-_NOT_A_NAME = frozenset(
-    "any all the other these those this that new existing more unrelated source test and/or in under".split()
+_NOT_A_NAME = word_set(
+    "any all the other these those this that new existing more unrelated source test and/or in under"
 )
 _TEST_PATH = re.compile(r"/(?:tests?|__tests__|spec)(?:/|$)|/test_[^/]*$|[._](?:test|spec)\.\w+$|/tests\.py$")
 
