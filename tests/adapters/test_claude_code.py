@@ -5,7 +5,7 @@ import pytest
 
 from agentguard.adapters.claude_code import failure
 from agentguard.adapters.claude_code.hooks import read
-from agentguard.adapters.claude_code.usage import UsageMeter
+from agentguard.adapters.claude_code.transcript import TranscriptReader
 from agentguard.errors import InvalidInputError
 from agentguard.trace.events import Decision, Outcome
 from agentguard.trace.limits import MAX_EVENT_BYTES
@@ -207,12 +207,12 @@ class TestBadPayloads:
         assert failure.answer(cut_off, "Cut off.", enforced=True) is None
 
 
-class TestUsage:
+class TestTranscript:
     def row(self, message_id, **usage):
         return json.dumps({"message": {"id": message_id, "model": "m", "usage": usage}}).encode()
 
     def test_the_captured_transcript_has_six_answers(self):
-        calls = UsageMeter().read((CAPTURES / "transcript.jsonl").read_bytes().splitlines())
+        calls = TranscriptReader().read((CAPTURES / "transcript.jsonl").read_bytes().splitlines())
         assert [(each.input_tokens, each.output_tokens) for each in calls] == [(100, 20)] * 6
         assert len({each.id for each in calls}) == 6
 
@@ -220,6 +220,16 @@ class TestUsage:
         rows = [
             self.row("a", input_tokens=10, cache_read_input_tokens=90, output_tokens=n) for n in (1, 1, 7)
         ]
-        meter = UsageMeter()
-        calls = meter.read(rows[:1]) + meter.read([b'"usage" but broken', *rows[1:]])
+        reader = TranscriptReader()
+        calls = reader.read(rows[:1]) + reader.read([b'"usage" but broken', *rows[1:]])
         assert [(each.input_tokens, each.output_tokens) for each in calls] == [(100, 1), (0, 6)]
+
+    def test_a_providers_error_is_one_event_whether_the_hook_or_the_transcript_tells_it(self):
+        text = "API Error: 429 Slow down"
+        failed = {"isApiErrorMessage": True, "error": "rate_limit", "message": {"content": [{"text": text}]}}
+        rows = [{"promptId": "p", "message": {}}, failed, {"promptId": "q", "message": {}}, failed]
+        first, second = TranscriptReader().read(json.dumps(row).encode() for row in rows)
+        hook = payload("StopFailure", prompt_id="p", error="rate_limit", last_assistant_message=text)
+        assert first == read(hook).event
+        assert first.status == 429
+        assert second.id != first.id

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.clients.scripted_model import bash, refuse, say, use
-from tests.hook.support import eventually
 
 pytestmark = pytest.mark.clients
 BYE = say("That is all I have.")
@@ -158,5 +157,5 @@ class TestRecord:
 
     def test_a_providers_error_is_recorded(self, claude, guard):
         claude.run(refuse("The scripted model refuses."))
-        (error,) = eventually(lambda: guard.events(claude.project, "provider_error"), seconds=5)
+        (error,) = guard.events(claude.project, "provider_error")
         assert "The scripted model refuses." in error["message"]

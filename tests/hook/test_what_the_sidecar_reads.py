@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from agentguard.adapters.claude_code.usage import UsageMeter
+from agentguard.adapters.claude_code.transcript import TranscriptReader
 from agentguard.sidecar import transcripts, workspace
 
 
@@ -69,12 +69,12 @@ class TestUncommittedChanges:
 class TestTranscripts:
     @pytest.fixture
     def follow(self, tmp_path):
-        followed, path = transcripts.Transcripts(UsageMeter), tmp_path / "transcript"
+        followed, path = transcripts.Transcripts(TranscriptReader), tmp_path / "transcript"
 
         def follow(text, *, fail=False):
             with path.open("a") as file:
                 file.write(text)
-            with followed.new_usage(str(path)) as calls:
+            with followed.new_events(str(path)) as calls:
                 if fail:
                     raise ConnectionError
                 return [call.output_tokens for call in calls]
@@ -99,5 +99,5 @@ class TestTranscripts:
 
     def test_a_pipe_is_not_opened(self, tmp_path):
         os.mkfifo(tmp_path / "pipe")
-        with transcripts.Transcripts(UsageMeter).new_usage(str(tmp_path / "pipe")) as calls:
+        with transcripts.Transcripts(TranscriptReader).new_events(str(tmp_path / "pipe")) as calls:
             assert calls == []

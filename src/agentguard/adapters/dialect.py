@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from agentguard.trace.events import AgentEvent, Decision, ModelCall
+from agentguard.trace.events import AgentEvent, Decision
 from agentguard.trace.terms import Adapter
 
 
@@ -22,9 +22,9 @@ class Reading:
     """The file in which the client logs the model's answers to this agent."""
 
 
-class Meter(Protocol):
-    def read(self, lines: Iterable[bytes]) -> list[ModelCall]:
-        """The tokens spent in one transcript's next lines."""
+class Reader(Protocol):
+    def read(self, lines: Iterable[bytes]) -> list[AgentEvent]:
+        """What one transcript's next lines add to the hooks' events, such as tokens spent."""
 
 
 @dataclass(frozen=True)
@@ -32,4 +32,4 @@ class Dialect:
     adapter: Adapter
     read: Callable[[bytes], Reading]
     """Raises InvalidInputError for a payload that it cannot understand."""
-    meter: Callable[[], Meter]
+    reader: Callable[[], Reader]

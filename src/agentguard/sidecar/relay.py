@@ -8,7 +8,7 @@ from agentguard.client import AsyncRun
 from agentguard.errors import ConflictError, InvalidInputError, NotFoundError, NotPermittedError
 from agentguard.sidecar.framing import HookCall
 from agentguard.sidecar.sessions import Session, Sessions
-from agentguard.trace.events import Decision, ModelCall, ToolCall
+from agentguard.trace.events import AgentEvent, Decision, ToolCall
 
 DIALECTS = {dialect.adapter.name: dialect for dialect in [CLAUDE_CODE]}
 
@@ -48,8 +48,8 @@ async def _submit(session: Session, call: HookCall, reading: Reading) -> Decisio
             return Decision()
         stamp = {"agent": reading.event.agent, "mode": session.mode(call)}
         # Tokens go first, so that a spent budget stops this very call.
-        with session.transcripts.new_usage(reading.transcript) as usage:
-            contexts = [await _spend(run, spent.model_copy(update=stamp)) for spent in usage]
+        with session.transcripts.new_events(reading.transcript) as earlier:
+            contexts = [await _catch_up(run, each.model_copy(update=stamp)) for each in earlier]
     decision = await run.submit(reading.event.model_copy(update=stamp), wait=call.wait)
     if not decision.allowed:
         session.note_enforced()
@@ -57,8 +57,8 @@ async def _submit(session: Session, call: HookCall, reading: Reading) -> Decisio
     return decision.model_copy(update={"context": context})
 
 
-async def _spend(run: AsyncRun, spent: ModelCall) -> str:
+async def _catch_up(run: AsyncRun, event: AgentEvent) -> str:
     try:
-        return (await run.submit(spent)).context
+        return (await run.submit(event)).context
     except ConflictError:  # recorded before a restart, under another mode
         return ""

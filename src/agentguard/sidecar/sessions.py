@@ -48,7 +48,7 @@ class Opening:
 class Session:
     def __init__(self, client: AsyncClient, home: Home, dialect: Dialect, session_id: str) -> None:
         self.lock = asyncio.Lock()
-        self.transcripts = Transcripts(dialect.meter)
+        self.transcripts = Transcripts(dialect.reader)
         self._client, self._adapter = client, dialect.adapter
         self._key = session_key(dialect.adapter.name, session_id)
         self._marker = home.path / enforced_marker(dialect.adapter.name, session_id)

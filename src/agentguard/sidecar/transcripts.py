@@ -1,33 +1,33 @@
-"""Follows a session's transcripts for the tokens that it spends."""
+"""Follows a session's transcripts for what no hook reports, such as the tokens that it spends."""
 
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 
-from agentguard.adapters.dialect import Meter
-from agentguard.trace.events import ModelCall
+from agentguard.adapters.dialect import Reader
+from agentguard.trace.events import AgentEvent
 
 # A hook call meets an answer or two. These bound the backlog after a restart, most of it recorded already.
 MAX_READ_BYTES = 4 * 2**20
-MAX_CALLS = 100
+MAX_EVENTS = 100
 MAX_TRANSCRIPTS = 64
 
 
 class Transcripts:
-    def __init__(self, meter: Callable[[], Meter]) -> None:
-        self._meter = meter
-        self._places: dict[str, tuple[int, Meter]] = {}
+    def __init__(self, reader: Callable[[], Reader]) -> None:
+        self._reader = reader
+        self._places: dict[str, tuple[int, Reader]] = {}
 
     @contextmanager
-    def new_usage(self, path: str) -> Iterator[list[ModelCall]]:
-        """The place advances only if the block ends well, so that usage outlives a gateway's absence."""
-        offset, meter = self._places.get(path) or (0, self._meter())
+    def new_events(self, path: str) -> Iterator[list[AgentEvent]]:
+        """The place advances only if the block ends well, so that events outlive a gateway's absence."""
+        offset, reader = self._places.get(path) or (0, self._reader())
         lines, offset = _whole_lines(path, offset)
-        meter = copy(meter)
-        yield meter.read(lines)[-MAX_CALLS:]
+        reader = copy(reader)
+        yield reader.read(lines)[-MAX_EVENTS:]
         self._places.pop(path, None)
-        self._places[path] = (offset, meter)
+        self._places[path] = (offset, reader)
         if len(self._places) > MAX_TRANSCRIPTS:
             del self._places[next(iter(self._places))]
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from agentguard.adapters.claude_code import tools
 from agentguard.adapters.claude_code.failure import denial
-from agentguard.adapters.claude_code.usage import UsageMeter
+from agentguard.adapters.claude_code.transcript import TranscriptReader, provider_error
 from agentguard.adapters.dialect import Dialect, Reading
 from agentguard.adapters.payloads import PLACE, content_id, fitted, parse_object
 from agentguard.trace.events import (
@@ -18,7 +18,6 @@ from agentguard.trace.events import (
     Decision,
     ModelCall,
     Prompt,
-    ProviderError,
     RunEnd,
     Source,
     Subagent,
@@ -122,9 +121,7 @@ def _event(payload: _Payload) -> AgentEvent | None:
         case "Stop":
             return Claim(text=last_words)
         case "StopFailure":
-            return ProviderError(
-                message=": ".join(filter(None, [payload.error, payload.error_details or last_words]))
-            )
+            return provider_error(payload.prompt_id, payload.error, last_words or payload.error_details or "")
         case "SubagentStart" | "SubagentStop" as name:
             role = payload.agent_type or ""
             return Subagent(phase="start" if name == "SubagentStart" else "end", role=role, text=last_words)
@@ -199,4 +196,4 @@ def _answer(payload: _Payload, decision: Decision) -> bytes:
     return json.dumps(output).encode()
 
 
-CLAUDE_CODE = Dialect(ADAPTER, read, UsageMeter)
+CLAUDE_CODE = Dialect(ADAPTER, read, TranscriptReader)
