@@ -6,6 +6,7 @@ import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from agentguard.laptop import doctor
@@ -73,6 +74,10 @@ class TestARunningStack:
         finally:
             stack.home.digest_key.write_text(key)
         stack.up()
+
+    def test_deleted_sockets_are_made_again(self, stack):
+        shutil.rmtree(stack.home.sockets)
+        assert wait_until(lambda: status_of(stack.home).ready, 60)
 
     def test_logs_are_bounded(self, stack):
         log = stack.home.logs / "gateway.log"
@@ -205,6 +210,19 @@ class TestYourOwnServer:
         assert pids(fresh)["database"] is None
         assert not fresh.home.postgres_data.exists()
         assert list(tmp_path.iterdir()) == []
+
+    def test_doctor_repeats_why_the_last_start_failed(self, fresh):
+        fresh.cli("up", "--detach", env={"AGENTGUARD_DATABASE_URL": "host=/nowhere"})
+        assert "/nowhere" in fresh.cli("doctor").stdout
+
+    def test_a_newer_schema_is_refused_in_the_gateways_words(self, fresh, database_url):
+        own = {"AGENTGUARD_DATABASE_URL": database_url}
+        fresh.up(env=own).down()
+        with psycopg.connect(database_url) as connection:
+            connection.execute("insert into agentguard.migrations (version) values (999)")
+        done = fresh.cli("up", "--detach", env=own)
+        assert done.returncode == 1
+        assert "newer" in done.stderr
 
     @pytest.mark.parametrize(
         "url",

@@ -114,13 +114,13 @@ class Daemon:
         self.log.touch(0o600)
         self._log_start = self.log.stat().st_size
 
+    def closing_error(self) -> str:
+        """The `error:` message that its log ends with, unless a JSON line shows that it ran again."""
+        _, found, message = f"\n{self._logged()}".rpartition("\nerror: ")
+        return message if found and "\n{" not in message else ""
+
     def last_words(self) -> str:
-        """Its closing `error:` message since the mark, or else its last lines."""
-        with self.log.open("rb") as log:
-            log.seek(self._log_start)
-            text = log.read().decode(errors="replace").strip()
-        _, found, message = f"\n{text}".rpartition("\nerror: ")
-        return (message if found else "\n".join(text.splitlines()[-5:]))[-2000:]
+        return (self.closing_error() or "\n".join(self._logged().splitlines()[-5:]))[-2000:]
 
     def trim_log(self) -> None:
         """Copy and truncate. A pipe through the supervisor would break when the supervisor dies."""
@@ -130,6 +130,12 @@ class Daemon:
                     shutil.copyfile(self.log, f"{self.log}.1")
                 os.truncate(self.log, 0)
                 self._log_start = 0
+
+    def _logged(self) -> str:
+        """Since the mark."""
+        with self.log.open("rb") as log:
+            log.seek(self._log_start)
+            return log.read().decode(errors="replace").strip()
 
     @property
     def _live_child(self) -> subprocess.Popen[bytes] | None:

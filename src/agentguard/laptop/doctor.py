@@ -11,7 +11,7 @@ from typing import Literal
 from agentguard import __version__
 from agentguard.errors import AgentGuardError
 from agentguard.home import Home
-from agentguard.laptop.database_url import own_server
+from agentguard.laptop.database_url import VARIABLE, own_server
 from agentguard.laptop.layout import check_layout
 from agentguard.laptop.parts import daemon_of, private_postgres
 from agentguard.laptop.programs import is_installed, postgres_prefix
@@ -35,10 +35,16 @@ class Finding:
 
 
 def examine(home: Home) -> Iterator[Finding]:
+    try:
+        check_layout(home)
+    except AgentGuardError as error:
+        yield _failure("home", error)  # nothing in such a home means what the other checks assume
+        return
     checks: dict[str, Callable[[Home], Iterator[Finding]]] = {
         "home": _home,
         "disk": _disk,
         "programs": _programs,
+        "last start": _last_start,
         "supervisor": _running_parts,
         "service": _service,
     }
@@ -46,13 +52,16 @@ def examine(home: Home) -> Iterator[Finding]:
         try:
             yield from check(home)
         except AgentGuardError as error:
-            yield Finding(name, "failed", " ".join(filter(None, [error.place, error.problem])), error.fix)
+            yield _failure(name, error)
         except OSError as error:
             yield Finding(name, "failed", str(error), "Run as the home's owner, or mend that path.")
 
 
+def _failure(check: str, error: AgentGuardError) -> Finding:
+    return Finding(check, "failed", " ".join(filter(None, [error.place, error.problem])), error.fix)
+
+
 def _home(home: Home) -> Iterator[Finding]:
-    check_layout(home)
     if not home.layout_marker.exists():
         yield Finding("home", "failed", f"AgentGuard has never run in {home.path}", _START)
         return
@@ -87,8 +96,7 @@ def _disk(home: Home) -> Iterator[Finding]:
 
 
 def _programs(home: Home) -> Iterator[Finding]:
-    report = Report.read(home)
-    if report.own_server if report else own_server() or own_server(saved_environment(home)):
+    if _uses_own_server(home):
         return
     private_postgres(home).check_version()
     prefix = postgres_prefix()
@@ -103,6 +111,18 @@ def _programs(home: Home) -> Iterator[Finding]:
     else:
         fix = f"Delete {prefix}, and the next start fetches it again."
         yield Finding("programs", "failed", f"Postgres does not run: {done.stderr.strip()}", fix)
+
+
+def _last_start(home: Home) -> Iterator[Finding]:
+    supervisor = daemon_of(home, "supervisor")
+    if not supervisor.running and supervisor.log.exists() and (error := supervisor.closing_error()):
+        fix = f"Check that the server in {VARIABLE} runs and lets you in, and see {home.logs}."
+        yield Finding("last start", "failed", error, fix if _uses_own_server(home) else f"See {home.logs}.")
+
+
+def _uses_own_server(home: Home) -> bool:
+    report = Report.read(home)
+    return bool(report.own_server if report else own_server() or own_server(saved_environment(home)))
 
 
 def _running_parts(home: Home) -> Iterator[Finding]:

@@ -113,7 +113,8 @@ def _await_report(home: Home, supervisor: Daemon) -> Report:
         time.sleep(0.05)
     wait_until(supervisor.last_words, 2)  # it gives up its lock before it says why
     raise AgentGuardError(
-        supervisor.last_words() or f"The supervisor did not start, and left no word in {supervisor.log}"
+        supervisor.last_words()
+        or f"The supervisor ended with no word in {supervisor.log}: it was killed, or the disk is full"
     )
 
 

@@ -7,7 +7,7 @@ from agentguard.errors import AgentGuardError
 from agentguard.home import Home
 from agentguard.laptop.daemon import accepts
 from agentguard.laptop.parts import daemon_of, private_postgres
-from agentguard.laptop.postgres import SOCKET_NAME
+from agentguard.laptop.programs import is_installed, postgres_prefix
 from agentguard.laptop.supervisor import Report
 from agentguard.v1.people_pb2 import GetStatusResponse
 
@@ -54,8 +54,9 @@ def status_of(home: Home) -> Status:
         return PartStatus(name, answers, pid, detail)
 
     if private_postgres(home).daemon.running or not (gateway or (report and report.own_server)):
+        # Asking takes Postgres's own program, which a mere question must not fetch.
         answers = gateway is not None or (
-            accepts(home.sockets / SOCKET_NAME) and private_postgres(home).answers()
+            is_installed(postgres_prefix()) and private_postgres(home).answers()
         )
         database = part("database", answers, "private Postgres")
     else:

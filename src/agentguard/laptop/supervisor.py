@@ -50,6 +50,7 @@ class _Watch:
     started: float
     backoff: float = 0.0
     restart_at: float | None = None
+    has_listened: bool = True
 
 
 class Supervisor:
@@ -114,11 +115,13 @@ class Supervisor:
         if watch.restart_at is None:
             if part.daemon.exit_code is not None:
                 self._schedule_restart(watch, report, self._why_it_ended(part))
-            elif now - watch.started > START_SECONDS and not all(path.exists() for path in part.sockets):
+            elif all(path.exists() for path in part.sockets):
+                watch.has_listened = watch.has_listened or part.answers()
+            elif watch.has_listened:  # cleaners of /tmp do this
                 part.daemon.stop()
                 self._schedule_restart(watch, report, "its socket was deleted")
         elif now >= watch.restart_at:
-            watch.started, watch.restart_at = now, None
+            watch.started, watch.restart_at, watch.has_listened = now, None, False
             try:
                 layout.prepare_sockets(self._home)
                 part.launch()

@@ -1,6 +1,8 @@
-"""Postgres refuses to run as root. This gives it another uid, with no new account and no opened folder."""
+"""Postgres refuses root, and initdb a uid with no name. This lends them the uid of `nobody`, with no new
+account and no opened folder."""
 
 import os
+import pwd
 import subprocess
 from dataclasses import dataclass
 from functools import cache
@@ -23,7 +25,9 @@ class Identity:
                 os.chown(path, self.file_owner, self.file_owner, follow_symlinks=False)
 
 
-_IN_A_USER_NAMESPACE = Identity(("unshare", "--user", "--map-user=1000", "--map-group=1000"), 0)
+_IN_A_USER_NAMESPACE = Identity(
+    ("unshare", "--user", f"--map-user={_NOBODY}", f"--map-group={_NOBODY}"), os.geteuid()
+)
 # A default container refuses user namespaces. There `nobody` keeps one capability, to reach below /root.
 _AS_NOBODY = Identity(
     (
@@ -36,12 +40,21 @@ _AS_NOBODY = Identity(
 
 @cache
 def postgres_identity() -> Identity:
-    if os.geteuid() != 0:
-        return Identity((), os.geteuid())
+    uid = os.geteuid()
+    if uid != 0 and _has_a_name(uid):
+        return Identity((), uid)
     for identity in (_IN_A_USER_NAMESPACE, _AS_NOBODY):
         if subprocess.run(["env", *identity.wrapper, "true"], capture_output=True).returncode == 0:
             return identity
+    who = f"uid {uid}, which has no account" if uid else "root"
     raise NotPermittedError(
-        "Postgres does not run as root, and neither `unshare` nor `setpriv` can give it another user here",
+        f"Postgres does not run as {who}, and neither `unshare` nor `setpriv` can give it another user here",
         fix="Run AgentGuard as an ordinary user, or name your own server in AGENTGUARD_DATABASE_URL.",
     )
+
+
+def _has_a_name(uid: int) -> bool:
+    try:
+        return bool(pwd.getpwuid(uid))
+    except KeyError:
+        return False
