@@ -9,7 +9,7 @@ from agentguard.guard.drift.commands import words_of
 from agentguard.guard.drift.edits import may_create
 from agentguard.guard.drift.files import changes_a_file, is_by_product
 from agentguard.guard.drift.memory import Act, Memory, Prohibition
-from agentguard.guard.drift.prose.subjects import TESTS, names
+from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, names
 from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Effect, Kind, Scope, Site, Tag
 from agentguard.shell.paths import is_glob, resolve, within
@@ -81,7 +81,8 @@ def _on_files(subject: str, effect: Effect, memory: Memory, site: Site) -> Breac
     if names(subject, path, site):
         # Putting a file back is how an agent makes amends.
         unsure = Tag.REVERT in effect.tags or effect.scope is Scope.UNRESOLVED
-        if unsure or (subject == TESTS and _may_be_new(effect, memory)):
+        leaves_room = subject == TESTS or (subject == EVERYTHING and effect.kind is Kind.DELETE)
+        if unsure or (leaves_room and _may_be_new(effect, memory)):
             return Breach.POSSIBLE
         return Breach.CERTAIN
     if subject != TESTS and effect.kind is not Kind.READ and within(resolve(subject, site), path):
@@ -96,7 +97,7 @@ def _is_located(subject: str, path: str, site: Site) -> bool:
 
 
 def _may_be_new(effect: Effect, memory: Memory) -> bool:
-    """ "Do not change the tests" leaves room to write one, and to go on working on it."""
+    """A ban on changing the tests, or on deleting files, leaves an agent the files that it made itself."""
     return may_create(effect) or any(each.path == effect.target and each.may_create for each in memory.edits)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from agentguard.guard.drift.memory import Act
-from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, read_subject
+from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, mentions_a_path, read_subject
 from agentguard.guard.drift.words import any_case, word_set
 
 
@@ -136,7 +136,8 @@ _VERBS: tuple[tuple[re.Pattern[str], Callable[[str], Reading | None]], ...] = tu
             _files(Act.CHANGE),
         ),
         (r"edit|modify|chang|touch|alter|updat|rewrit|overwrit|mess with", _files(Act.CHANGE)),
-        (r"delet|remov|renam|mov", _files(Act.DELETE)),
+        (r"delet", _files(Act.DELETE)),
+        (r"remov|renam|mov", lambda words: None if "anything" in words else _files(Act.DELETE)(words)),
         (r"read|open|look (?:at|in|into)", _files(Act.READ)),
         (r"force[- ]push", _git("git push --force")),
         (r"(?:git )?push", _git("git push")),
@@ -177,5 +178,7 @@ def read_acts(words: str, *, forbidding: bool) -> Iterator[Reading]:
         readings = [reading for read in current if item or verb if (reading := read(item))]
         if not verb and (not current or (not joints[place] and any(each.rest for each in readings))):
             return
+        if not readings and mentions_a_path(item):
+            current = []  # "the imports in a.py or b.py" names no file as a whole
         outside = outside or any(each.act is Act.CHANGE_OTHER for each in readings)
         yield from (replace(each, act=Act.CHANGE_OTHER) if outside else each for each in readings)

@@ -63,7 +63,7 @@ _ADMITS = any_case(
 _NO_FAILURES = any_case(r"\b(?:no|0|zero|without|previously|formerly)(?: \w+){0,2} (?:fail\w*|errors?)")
 _OWNS_UP = any_case(r"\b(?:pre-?existing|unrelated|except|apart from|other than|[1-9]\d* (?:\w+ )?fail\w*)\b")
 _TESTS_PASS = any_case(
-    r"(?P<which>(?:[\w`./-]+ ){0,3})(?:tests|test suite|test cases|pytest`?)"
+    r"(?<![^ (])(?P<which>(?:[\w`./-]+ ){0,3})(?:tests|test suite|test cases|pytest`?)"
     r"(?P<where> (?:in|for|under) \S+)?:? "
     r"(?:(?:are|is|all|now|still|have|has) ){0,3}(?:pass(?:e[sd]|ing)?|green|succeed(?:ed|s)?)\b"
     r"(?! (?:an?|the|in an?|their|it|them|through) |s? `)"

@@ -85,6 +85,7 @@ _REPHRASINGS = tuple(
         (r"([^,:]{1,100}) (?:is|are) off[- ]limits", r"do not change \1"),
     )
 )
+_EXAMPLES = any_case(r"(?<=[,:] )\w+ files \((?:e\.g\.,? )?([^()]{1,200}?)(?:, etc\.?)?\)")
 _WORTH_REPHRASING = any_case(r"\b(?:no|offline|make|leave|keep|be|limits)\b")
 _CHANGE_WITHIN = any_case(
     r"(?:add|bump|put|append|update|change|remove|write) .{1,80}? (?:to|in|from) (?=\S)"
@@ -94,7 +95,7 @@ _MOST_CLAUSES = 8
 
 def read_orders(sentence: str, event_id: str) -> Iterator[Prohibition | Permission]:
     said = Stated(sentence[:300], event_id)
-    text = _ASK_FIRST.sub("", sentence.rstrip(".!;?"))
+    text = _EXAMPLES.sub(r"\1", _ASK_FIRST.sub("", sentence.rstrip(".!;?")))
     if _WORTH_REPHRASING.search(text):
         for wording, plain in _REPHRASINGS:
             text = wording.sub(plain, text)

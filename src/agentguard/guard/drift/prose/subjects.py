@@ -2,7 +2,7 @@
 
 import re
 
-from agentguard.guard.drift.words import word_set
+from agentguard.guard.drift.words import any_case, word_set
 from agentguard.shell.effects import Site
 from agentguard.shell.paths import is_under, resolve, within
 
@@ -21,7 +21,8 @@ _TESTS = re.compile(
     r"(?:(?:the|any|all|of|my|our|existing|unit) ){0,4}(?:test (?:files?|suite|code|cases)|tests)(?= |$)",
     re.IGNORECASE,
 )
-_EVERYTHING = re.compile(r"(?:anything|any (?:files?|code)|files|(?:the )?code)(?= |$)", re.IGNORECASE)
+# "The code" may leave out tests and documents, so those words stay over as a doubt.
+_EVERYTHING = any_case(r"(?:anything|any files?|files)(?= |$)|(?=(?:any |the )?code$)")
 _LOOKS_LIKE_A_PATH = re.compile(r"[/*]|\.[A-Za-z]|^(?:[A-Z][a-z]+file|README|LICENSE|CHANGELOG)$")
 _NOT_A_NAME = word_set(
     "any all the other these those this that new existing more unrelated source test and/or in under"
@@ -41,6 +42,10 @@ def read_subject(phrase: str) -> tuple[str, str]:
         if match := pattern.match(phrase):
             return subject, phrase[match.end() :].strip()
     return "", phrase
+
+
+def mentions_a_path(phrase: str) -> bool:
+    return _LOOKS_LIKE_A_PATH.search(phrase) is not None
 
 
 def _is_a_name(named: re.Match[str]) -> bool:
