@@ -100,3 +100,20 @@ def test_the_stricter_mode_wins(run, event):
 def test_the_revision_follows_the_policys_content():
     revisions = [Play(spec).bash("ls").policy_revision for spec in (HOLD_DEPLOYS, HOLD_DEPLOYS, DENY_PROD)]
     assert revisions[0] == revisions[1] != revisions[2]
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        'effect.kind == "delete" || effect.target.endsWith("api")',
+        '!(effect.kind == "exec" && size(effect.args) == 0) && effect.program == "deploy"',
+        "has(effect.args) && effect == effects[0]",
+        'effect.?target.orValue("") != "" && effect.program != "x"',
+        'effect.program == "deploy" ? run.workspace == "/workspace" : false',
+        '["now"].exists(word, word in effect.args)',
+    ],
+)
+def test_screening_by_an_effects_sort_never_hides_a_match(when):
+    play = Play(f"rules: [{{name: r, when: '{when}', decision: deny, reason: x}}]")
+    play.bash("deploy")
+    assert play.bash("deploy now", cwd="api").reason.startswith("x")

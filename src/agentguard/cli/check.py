@@ -131,7 +131,7 @@ class _Judge:
                 "rule": match.rule.name,
                 "decision": match.outcome,
                 "when": match.rule.spec.when,
-                "effect": next((n for n, each in enumerate(ruling.effects) if each is match.effect), None),
+                "effect": match.place,
                 "lifted_by": exception and exception.rule.name,
             }
             for match, exception in [*((match, None) for match in ruling.matches), *ruling.lifted]

@@ -13,6 +13,7 @@ from psycopg_pool import AsyncConnectionPool
 from agentguard.errors import AgentGuardError, InvalidInputError, NotFoundError, UnavailableError
 
 Connection = psycopg.AsyncConnection[DictRow]
+Cursor = psycopg.AsyncCursor[DictRow]
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 CHANNEL = "agentguard"

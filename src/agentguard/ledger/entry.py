@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from agentguard.ledger.database import Connection, rows_of
+from agentguard.ledger.database import Cursor
 from agentguard.trace.chain import Head, canonical, document
 from agentguard.trace.events import Event, Request
 
@@ -43,8 +43,9 @@ class Entry:
         self.fields["uses"] = request.id
 
 
-async def append(connection: Connection, entries: Sequence[Entry]) -> list[bool]:
+async def append(cursor: Cursor, entries: Sequence[Entry]) -> list[bool]:
     """Whether each entry was taken."""
     batch = json.dumps([entry.fields for entry in entries])
-    [row] = await rows_of(connection, "SELECT append(%s::jsonb) AS refused", [batch])
+    await cursor.execute("SELECT append(%s::jsonb) AS refused", [batch], prepare=True, binary=True)
+    [row] = await cursor.fetchall()
     return [place not in row["refused"] for place in range(len(entries))]

@@ -79,7 +79,8 @@ class Requests:
                 expires=run["now"] + timedelta(seconds=hold["verdict_seconds"]),
             )
             await append(
-                connection, [Entry(hold["run_id"], Head(run["head_seq"], run["head_hash"]), [verdict])]
+                connection.cursor(),
+                [Entry(hold["run_id"], Head(run["head_seq"], run["head_hash"]), [verdict])],
             )
             await connection.execute(
                 "UPDATE requests SET state = %s, expires = %s, decided_by = %s, verdict_reason = %s"

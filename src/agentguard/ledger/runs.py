@@ -46,7 +46,7 @@ class Runs:
                 " ON CONFLICT DO NOTHING RETURNING id",
                 [first.run_id, Head.start(first.run_id).hash],
             ):
-                await append(connection, [first])
+                await append(connection.cursor(), [first])
             [row] = await rows_of(
                 connection,
                 "INSERT INTO sessions VALUES (%s, %s)"

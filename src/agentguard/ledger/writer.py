@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import psycopg
 
 from agentguard.errors import UnavailableError
-from agentguard.ledger.database import Connection, Database, worded_failures
+from agentguard.ledger.database import Cursor, Database, worded_failures
 from agentguard.ledger.entry import Entry, append
 
 MAX_QUEUED = 4096
@@ -24,7 +24,7 @@ class Writer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._queue: asyncio.Queue[_Waiting] = asyncio.Queue(MAX_QUEUED)
-        self._connection: Connection | None = None
+        self._cursor: Cursor | None = None  # kept, since a new one costs a tenth of a commit
 
     async def commit(self, entry: Entry) -> bool:
         """True once the entry is on disk. False if it was refused, and must be decided afresh."""
@@ -41,8 +41,8 @@ class Writer:
                 if batch := await self._next_batch():
                     await self._settle(batch)
         finally:
-            if self._connection:
-                await self._connection.close()
+            if self._cursor:
+                await self._cursor.connection.close()
 
     async def _next_batch(self) -> list[_Waiting]:
         batch = [await self._queue.get()]
@@ -58,7 +58,7 @@ class Writer:
             with worded_failures():
                 results = await self._append([each.entry for each in batch])
         except UnavailableError as error:
-            if len(batch) > 1 and self._connection and not self._connection.closed:
+            if len(batch) > 1 and self._cursor and not self._cursor.connection.closed:
                 for each in batch:  # the database is there, so one entry may be at fault
                     await self._settle([each])
                 return
@@ -71,12 +71,12 @@ class Writer:
                 each.taken.set_result(taken)
 
     async def _append(self, entries: list[Entry]) -> list[bool]:
-        if self._connection and not self._connection.closed:
+        if self._cursor and not self._cursor.connection.closed:
             try:
-                return await append(self._connection, entries)
+                return await append(self._cursor, entries)
             except psycopg.OperationalError:
-                if not self._connection.closed:
+                if not self._cursor.connection.closed:
                     raise
         # Sending again is safe: what the lost connection did commit is now refused as a repeat.
-        self._connection = await self._database.connect()
-        return await append(self._connection, entries)
+        self._cursor = (await self._database.connect()).cursor()
+        return await append(self._cursor, entries)

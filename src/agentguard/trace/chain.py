@@ -8,11 +8,12 @@ from typing import Any
 from agentguard.trace.events import Event
 
 Document = dict[str, Any]
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
 def canonical(value: object) -> str:
     """Sorted keys, no spaces, ASCII only: any text, NUL included, fits any database."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def document(event: Event) -> Document:

@@ -5,7 +5,7 @@ engine cuts a Python string short at its first NUL.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -70,51 +70,64 @@ class Condition(Expression):
         return value if isinstance(value, bool) else ExpressionError("gave neither true nor false")
 
 
-class Conditions:
-    """Many conditions as one list expression, which the engine evaluates twice as fast as one by one."""
+class Screen:
+    """Rules a condition out from an effect's sort alone, so that most effects meet no rule at all.
 
-    def __init__(self, conditions: Sequence[Condition]) -> None:
-        self._conditions = conditions
+    It evaluates the condition with all else unbound. CEL's `&&` and `||` absorb an error on either side,
+    so a result of false is false whatever the rest would have been.
+    """
+
+    def __init__(self, condition: Condition) -> None:
         try:
-            self._program = _compile("[" + ",".join(f"({each.source}\n)" for each in conditions) + "]")
-        except ExpressionError:  # together they pass the parser's limits
+            self._program = _compile(condition.source, _screening_environment())
+        except ExpressionError:  # it uses `effect` as a whole
             self._program = None
 
-    def outcomes(self, variables: Variables) -> list[bool | ExpressionError]:
-        if not self._conditions:
-            return []
-        values: list[Any]
+    def rules_out(self, sort: Variables) -> bool:
+        """`sort` maps some of an effect's fields, such as "effect.kind", to their values."""
+        if self._program is None or "\\x00" in repr(sort):
+            return False
         try:
-            values = _evaluate(self._program, variables) if self._program else [None]
+            return _evaluate(self._program, sort, _screening_environment()) is False
         except ExpressionError:
-            values = [None]
-        if all(value is True or value is False for value in values):
-            return values
-        return [condition.outcome(variables) for condition in self._conditions]
+            return False
 
 
-@cache
-def _environment(without: str = "") -> Any:
+def _new_environment(variables: Variables) -> Any:
     return cel.NewEnv(
         descriptor_pool.Default(),
-        variables={name: type_ for name, type_ in _VARIABLES.items() if name != without},
+        variables=variables,
         extensions=[ext_strings.ExtStrings(), ext_bindings.ExtBindings(), ext_optional.ExtOptional()],
         functions=[_WITHIN],
     )
 
 
-def _compile(source: str, without: str = "") -> Any:
+@cache
+def _environment(without: str = "") -> Any:
+    return _new_environment({name: type_ for name, type_ in _VARIABLES.items() if name != without})
+
+
+@cache
+def _screening_environment() -> Any:
+    fields = {
+        f"effect.{field.name}": cel.Type.List(cel.Type.STRING) if field.is_repeated else cel.Type.STRING
+        for field in rules_pb2.Effect.DESCRIPTOR.fields
+    }
+    return _new_environment({name: type_ for name, type_ in _VARIABLES.items() if name != "effect"} | fields)
+
+
+def _compile(source: str, environment: Any = None) -> Any:
     if "\0" in source:
         raise ExpressionError("holds a NUL character")
     try:
-        return _environment(without).compile(source)
+        return (environment or _environment()).compile(source)
     except RuntimeError as error:
         raise ExpressionError(_plain(str(error))) from None
 
 
-def _evaluate(program: Any, variables: Variables) -> Any:
+def _evaluate(program: Any, variables: Variables, environment: Any = None) -> Any:
     try:
-        result = program.eval(_environment().Activation(variables))
+        result = program.eval((environment or _environment()).Activation(variables))
     except RuntimeError as error:
         raise ExpressionError(_plain(str(error))) from None
     if result.type() == cel.Type.ERROR:  # the engine returns most errors, and raises only some
@@ -124,7 +137,7 @@ def _evaluate(program: Any, variables: Variables) -> Any:
 
 def _needs(source: str, variable: str) -> bool:
     try:
-        _compile(source, without=variable)
+        _compile(source, _environment(without=variable))
     except ExpressionError:
         return True
     return False

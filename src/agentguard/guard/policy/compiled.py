@@ -1,4 +1,4 @@
-"""One AgentPolicy, compiled: which of its rules match a call."""
+"""One AgentPolicy, compiled: which of its rules could match a call."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,15 +7,15 @@ from importlib.resources import files
 from typing import TypeVar
 
 from agentguard.errors import InvalidInputError
-from agentguard.guard.policy.cel import Condition, Conditions, Expression, ExpressionError, Variables
+from agentguard.guard.policy.cel import Condition, Expression, ExpressionError, Screen
 from agentguard.resources.agent_policy import AgentPolicy, Rule
 from agentguard.resources.manifests import Location, read_manifests
+from agentguard.shell.effects import Effect, Kind, Scope
 from agentguard.trace.validation import dotted
-from agentguard.v1 import rules_pb2
 
 BUILT_IN = "built-in"
 E = TypeVar("E", bound=Expression)
-_LARGEST_REMEMBERED_EFFECT = 512  # bytes
+_LONGEST_SORT = 256  # characters of a program and its action that are worth remembering
 
 
 class PolicyError(InvalidInputError):
@@ -36,22 +36,6 @@ class CompiledRule:
     rewrite: Mapping[str, Expression]
 
 
-Hit = tuple[CompiledRule, ExpressionError | None]
-
-
-class _Group:
-    def __init__(self, rules: Sequence[CompiledRule]) -> None:
-        self._rules = rules
-        self._conditions = Conditions([rule.condition for rule in rules])
-
-    def hits(self, variables: Variables) -> list[Hit]:
-        return [
-            (rule, None if outcome is True else outcome)
-            for rule, outcome in zip(self._rules, self._conditions.outcomes(variables), strict=True)
-            if outcome is not False
-        ]
-
-
 class CompiledPolicy:
     def __init__(self, resource: AgentPolicy, *, built_in: bool = False) -> None:
         self.resource = resource
@@ -61,26 +45,32 @@ class CompiledPolicy:
             for rule in self.rules
             for expression in (rule.condition, *rule.rewrite.values())
         )
-        per_effect = [rule for rule in self.rules if "effect" in rule.condition.reads]
-        self._whole_call = _Group([rule for rule in self.rules if rule not in per_effect])
-        self._in_context = _Group([rule for rule in per_effect if rule.condition.reads != {"effect"}])
-        self._effect_alone = _Group([rule for rule in per_effect if rule.condition.reads == {"effect"}])
-        self._remembered = lru_cache(maxsize=2048)(self._hits_on_serialized)
+        self._screens = {
+            rule: Screen(rule.condition) for rule in self.rules if "effect" in rule.condition.reads
+        }
+        self.rules_on_call = [rule for rule in self.rules if rule not in self._screens]
+        self._candidates = lru_cache(maxsize=4096)(self._screened)
 
     def selects(self, labels: Mapping[str, str]) -> bool:
         return self.resource.spec.selector.match_labels.items() <= labels.items()
 
-    def hits_on_call(self, variables: Variables) -> list[Hit]:
-        return self._whole_call.hits(variables)
+    def rules_on(self, effect: Effect) -> Sequence[CompiledRule]:
+        """The rules that could match it."""
+        if len(effect.program) + len(effect.action) > _LONGEST_SORT:
+            return list(self._screens)
+        return self._candidates(effect.kind, effect.program, effect.action, effect.scope, effect.tags)
 
-    def hits_on_effect(self, variables: Variables) -> list[Hit]:
-        effect = variables["effect"].SerializeToString()
-        small = len(effect) <= _LARGEST_REMEMBERED_EFFECT
-        alone = self._remembered(effect) if small else self._effect_alone.hits(variables)
-        return alone + self._in_context.hits(variables)
-
-    def _hits_on_serialized(self, effect: bytes) -> list[Hit]:
-        return self._effect_alone.hits({"effect": rules_pb2.Effect.FromString(effect)})
+    def _screened(
+        self, kind: Kind, program: str, action: str, scope: Scope, tags: tuple[str, ...]
+    ) -> list[CompiledRule]:
+        sort = {
+            "effect.kind": str(kind),
+            "effect.program": program,
+            "effect.action": action,
+            "effect.scope": str(scope),
+            "effect.tags": [str(tag) for tag in tags],
+        }
+        return [rule for rule, screen in self._screens.items() if not screen.rules_out(sort)]
 
 
 @cache

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from agentguard.guard.calls import effects_of
-from agentguard.guard.drift import foresee
-from agentguard.guard.policy.cel import ExpressionError, Variables
+from agentguard.guard.policy.cel import ExpressionError
 from agentguard.guard.policy.compiled import CompiledRule
-from agentguard.guard.policy.facts import call_facts, effect_facts, history_facts, run_facts
+from agentguard.guard.policy.facts import Facts
 from agentguard.guard.policy.rulebook import Rulebook
 from agentguard.guard.state import RunState
 from agentguard.shell.effects import Effect
@@ -24,7 +23,8 @@ from agentguard.trace.events import Arguments, Outcome, ToolCall
 class Match:
     rule: CompiledRule
     effect: Effect | None  # None for a rule about the whole call
-    variables: Variables
+    place: int | None  # of the effect, among the call's
+    facts: Facts
     error: ExpressionError | None = None
 
     @property
@@ -44,7 +44,7 @@ class Match:
             and other.outcome in (Outcome.HOLD, Outcome.DENY)
             and other.error is None
             and (other.rule.name in overrides if overrides else other.rule.built_in)
-            and (self.effect is None or self.effect is other.effect)
+            and self.place in (None, other.place)
         )
 
 
@@ -74,10 +74,10 @@ def rule_on(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
 
 def _rule_once(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
     effects = effects_of(call.tool, call.arguments, state.site(call.cwd), book.catalog)
-    matches = list(_matches(book, state, call, effects))
+    facts = Facts(state, call, effects, with_arguments=book.reads_arguments)
+    matches = list(_matches(book, facts, effects))
     if not matches:
         return Ruling(effects)
-    matches.sort(key=lambda match: (match.rule.built_in, match.rule.position))
     exceptions = [match for match in matches if match.outcome is Outcome.ALLOW]
     paired = [(match, next((each for each in exceptions if each.lifts(match)), None)) for match in matches]
     return Ruling(
@@ -87,29 +87,22 @@ def _rule_once(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
     )
 
 
-def _matches(book: Rulebook, state: RunState, call: ToolCall, effects: tuple[Effect, ...]) -> Iterator[Match]:
-    memory = state.memory
-    shared: Variables = {
-        "call": call_facts(call, state.site(call.cwd).cwd, with_arguments=book.reads_arguments),
-        "effects": [effect_facts(effect) for effect in effects],
-        "run": run_facts(state),
-        "history": history_facts(state, memory),
-    }
+def _matches(book: Rulebook, facts: Facts, effects: tuple[Effect, ...]) -> Iterator[Match]:
     for policy in book.policies:
-        yield from (Match(rule, None, shared, error) for rule, error in policy.hits_on_call(shared))
-    for effect, facts in zip(effects, shared["effects"], strict=True):
-        variables = {**shared, "effect": facts}
-        for policy in book.policies:
-            yield from (
-                Match(rule, effect, variables, error) for rule, error in policy.hits_on_effect(variables)
-            )
-        # In `sed -i ... && git push`, the push must see the edit.
-        if effect is not effects[-1] and (later := foresee(memory, state.setting, effect)) is not memory:
-            memory, shared = later, {**shared, "history": history_facts(state, later)}
+        trials: list[tuple[CompiledRule, int | None]] = [(rule, None) for rule in policy.rules_on_call]
+        trials += [(rule, place) for place, effect in enumerate(effects) for rule in policy.rules_on(effect)]
+        for rule, place in sorted(trials, key=lambda trial: trial[0].position):
+            outcome = rule.condition.outcome(facts.read_by(rule.condition, place))
+            if outcome is not False:
+                effect = None if place is None else effects[place]
+                yield Match(rule, effect, place, facts, None if outcome is True else outcome)
 
 
 def _new_arguments(match: Match) -> Arguments:
-    values = {name: expression.value(match.variables) for name, expression in match.rule.rewrite.items()}
+    values = {
+        name: expression.value(match.facts.read_by(expression, match.place))
+        for name, expression in match.rule.rewrite.items()
+    }
     try:
         arguments: Arguments = json.loads(json.dumps(values, allow_nan=False))
     except (TypeError, ValueError):
