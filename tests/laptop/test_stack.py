@@ -57,6 +57,10 @@ class TestARunningStack:
         assert done.returncode == 1
         assert "another database" in done.stderr
 
+    def test_deleted_sockets_are_made_again(self, stack):
+        shutil.rmtree(stack.home.sockets)
+        assert wait_until(lambda: status_of(stack.home).ready, 90)
+
     @pytest.mark.parametrize("name", ["database", "gateway", "sidecar"])
     def test_a_killed_part_comes_back(self, stack, pids, name):
         before = pids(stack)
@@ -74,10 +78,6 @@ class TestARunningStack:
         finally:
             stack.home.digest_key.write_text(key)
         stack.up()
-
-    def test_deleted_sockets_are_made_again(self, stack):
-        shutil.rmtree(stack.home.sockets)
-        assert wait_until(lambda: status_of(stack.home).ready, 60)
 
     def test_logs_are_bounded(self, stack):
         log = stack.home.logs / "gateway.log"

@@ -117,7 +117,7 @@ class Supervisor:
                 self._schedule_restart(watch, report, self._why_it_ended(part))
             elif all(path.exists() for path in part.sockets):
                 watch.has_listened = watch.has_listened or part.answers()
-            elif watch.has_listened:  # cleaners of /tmp do this
+            elif watch.has_listened or now - watch.started > STEADY_SECONDS:  # as after a cleaning of /tmp
                 part.daemon.stop()
                 self._schedule_restart(watch, report, "its socket was deleted")
         elif now >= watch.restart_at:
