@@ -1,38 +1,83 @@
-"""Shell text in, effects out. So far it reads only plain commands."""
+"""Shell text in, effects out.
 
-from collections.abc import Iterator
+The text is interpreted, not matched: a deny list of strings misses `git -C . reset --hard`, and stops a
+commit message that mentions it.
+"""
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from agentguard.shell.effects import Effect, Kind, Scope, Site
-from agentguard.shell.paths import resolve, within
+from agentguard.shell import holes, syntax
+from agentguard.shell.effects import Effect, Kind, Site, Tag
+from agentguard.shell.interpreter import Walker
+from agentguard.shell.limits import MAX_DEPTH, MAX_TEXT, AnalysisError
+from agentguard.shell.parser import parse
+from agentguard.shell.paths import resolve
+from agentguard.shell.process import Process
 from agentguard.shell.programs import Catalog
+from agentguard.shell.state import Record, Shell
 
-_BASH = Language(tree_sitter_bash.language())
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_LONGEST_OUTLINE = 40  # lines
 
 
 def analyse(text: str, site: Site, catalog: Catalog) -> tuple[Effect, ...]:
-    effects = []
-    for name, *args in _commands(Parser(_BASH).parse(text.encode(errors="replace")).root_node):
-        known = catalog._by_name.get(name, [])
-        tags = tuple(tag for program in known for tag in program.tags)
-        effects.append(Effect(Kind.EXEC, name, "", tuple(args), site.cwd, Scope.WORKSPACE, tags))
-        paths = [resolve(arg, site) for arg in args if not arg.startswith("-")]
-        for behaviour in (each for program in known for each in program.effects):
-            for path in paths[-1:] if behaviour.target == "last" else paths:
-                scope = Scope.WORKSPACE if within(path, site.workspace) else Scope.OUTSIDE
-                effects.append(Effect(behaviour.kind, name, "", tuple(args), path, scope))
-    return tuple(effects)
+    """The effects in the order in which they would happen. What cannot be understood is `unknown`."""
+
+    def run(process: Process) -> None:
+        _check(text)
+        if holes.CREDENTIAL in process.interpreter.text(text, process.shell, None, False):
+            _note_printed_credential(process.shell.record)
+
+    return observe("", run, site, catalog)
+
+
+def observe(name: str, act: Callable[[Process], None], site: Site, catalog: Catalog) -> tuple[Effect, ...]:
+    """The effects of what `act` does with a process of that name, within the limits."""
+    record = Record(site, catalog)
+    try:
+        with _bounded_nesting():
+            act(Process(name, (), Shell(record, resolve(".", site)), Walker()))
+    except AnalysisError as error:
+        record.effects.append(Effect(Kind.UNKNOWN, name, target=str(error)))
+    return tuple(record.effects)
 
 
 def outline(text: str) -> list[str]:
-    root = Parser(_BASH).parse(text.encode(errors="replace")).root_node
-    return [" ".join(words) for words in _commands(root)]
+    """The parse, as indented lines."""
+    try:
+        with _bounded_nesting():
+            _check(text)
+            script, complete = parse(text)
+            lines = list(syntax.lines(script))
+    except AnalysisError as error:
+        return [f"not parsed: {error}"]
+    if len(lines) > _LONGEST_OUTLINE:
+        lines[_LONGEST_OUTLINE:] = [f"... and {len(lines) - _LONGEST_OUTLINE:,} more lines"]
+    return lines + ([] if complete else ["not all of it is valid shell syntax"])
 
 
-def _commands(node: Node) -> Iterator[list[str]]:
-    if node.type == "command":
-        yield [(word.text or b"").decode().strip("'\"") for word in node.children]
-    for child in node.children:
-        yield from _commands(child)
+def _check(text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise AnalysisError(f"more than {MAX_TEXT:,} characters")
+    if _NOT_TEXT.search(text):
+        raise AnalysisError("a NUL, or another character that is not text")
+
+
+@contextmanager
+def _bounded_nesting() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:  # each sort of nesting is bounded, but their sum is not
+        raise AnalysisError(f"nested more than {MAX_DEPTH} levels deep") from None
+
+
+def _note_printed_credential(record: Record) -> None:
+    """A credential may pass from one program to another. It is read only if the agent gets to see it."""
+    programs = [effect for effect in record.effects if effect.kind is Kind.EXEC]
+    sources = [effect for effect in programs if Tag.SECRET in effect.tags] or programs or [Effect(Kind.EXEC)]
+    source = sources[-1]
+    record.add(
+        Effect(Kind.READ, source.program, source.action, source.args, tags=("secret",), via=source.via)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any
@@ -11,8 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from agentguard.shell.effects import Kind
+from agentguard.shell.paths import is_glob
 
-_SELECTOR = r"(all|first|second|last|rest|all-but-last|script|input|[-./~][^|]*|[^|]+=)"
+_SELECTOR = r"(all|first|second|last|rest|all-but-last|script|input|@|[-./~][^|]*|[^|]+=)"
 Text = Annotated[str, Field(min_length=1, max_length=1024)]
 
 
@@ -23,6 +25,16 @@ class Language(StrEnum):
     SQL = "sql"
     NOSQL = "nosql"
     CODE = "code"  # Python, JavaScript, Ruby, Perl and the like
+
+
+class Output(StrEnum):
+    UNKNOWN = ""
+    NOTHING = "nothing"  # or nothing that matters, such as lines that set up a shell
+    NAME = "name"  # one word that is no path, such as a date
+    PATHS = "paths"  # of files below the target
+    INPUT = "input"  # some of its input, or of the files that it reads
+    DOWNLOAD = "download"
+    ENVIRONMENT = "environment"
 
 
 class _Model(BaseModel):
@@ -55,13 +67,15 @@ class Behaviour(_Model):
     """The target is code in this language. The target may then also be `input` or `script`."""
     remote: bool = False
     """The code runs on another machine, or in a container."""
+    prints: Output = Output.UNKNOWN
+    """What it writes to its output, for the programs that read that."""
 
 
 class Program(_Model):
     """A program's effects. An entry for a program that is already known adds to it."""
 
     name: Text
-    """Its base name."""
+    """Its base name, or a glob for it."""
     aliases: tuple[Text, ...] = Field(default=(), max_length=128)
     """Other programs of which all this is true."""
     value_flags: tuple[Text, ...] = Field(default=(), max_length=128)
@@ -81,6 +95,11 @@ class Catalog:
         for program in self._programs:
             for name in (program.name, *program.aliases):
                 self._by_name.setdefault(name, []).append(program)
+        self._globs = [name for name in self._by_name if is_glob(name)]
+
+    def entries(self, name: str) -> list[Program]:
+        names = dict.fromkeys([name, *(glob for glob in self._globs if fnmatchcase(name, glob))])
+        return [program for each in names for program in self._by_name.get(each, ())]
 
     @staticmethod
     @cache

@@ -1,0 +1,229 @@
+"""Walk a script as a shell would, without running anything. Each step returns what it would print."""
+
+import re
+from collections.abc import Sequence
+
+from agentguard.shell import holes, syntax
+from agentguard.shell.builtins import BUILTINS
+from agentguard.shell.effects import Kind, Tag
+from agentguard.shell.expansion import expand, joined
+from agentguard.shell.invocation import invoke
+from agentguard.shell.limits import MAX_WORDS, AnalysisError
+from agentguard.shell.parser import parse
+from agentguard.shell.process import Process
+from agentguard.shell.state import Shell
+
+_DECLARATIONS = {"export", "declare", "typeset", "local", "readonly"}
+_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/(.+)")
+
+
+class Walker:
+    """`masked` says that the call may exit 0 whatever becomes of the part being walked."""
+
+    def text(self, text: str, shell: Shell, stdin: str | None, masked: bool) -> str:
+        shell.record.charge(len(text))
+        script, complete = parse(text)
+        output = self._script(script, shell, stdin, masked)
+        if not complete:
+            shell.unknown("text that is not valid shell syntax")
+        return output
+
+    def command(self, argv: Sequence[str], shell: Shell, stdin: str | None, masked: bool) -> str:
+        if len(argv) > MAX_WORDS:
+            raise AnalysisError(f"more than {MAX_WORDS:,} words in one command")
+        if not argv:
+            return ""
+        with shell.record:
+            process = Process(_base_name(argv[0]), argv[1:], shell, self, stdin, masked)
+            if builtin := BUILTINS.get(process.name):
+                return builtin(process)
+            return invoke(process, argv[0])
+
+    def _script(self, script: syntax.Script, shell: Shell, stdin: str | None, masked: bool) -> str:
+        outputs = []
+        for pipeline, matters, matters_with_errexit in zip(
+            script, *_whose_status_matters(script), strict=True
+        ):
+            hidden = masked or not (matters or (matters_with_errexit and "errexit" in shell.options))
+            outputs.append(
+                self._pipeline(pipeline, shell.fork() if pipeline.then == "&" else shell, stdin, hidden)
+            )
+            shell.record.charge(len(outputs[-1]))
+        return "".join(outputs)
+
+    def _pipeline(self, pipeline: syntax.Pipeline, shell: Shell, stdin: str | None, masked: bool) -> str:
+        *first, last = pipeline.stages
+        for stage in first:
+            stdin = self._stage(stage, shell.fork(), stdin, masked or "pipefail" not in shell.options)
+        return self._stage(last, shell.fork() if first else shell, stdin, masked)
+
+    def _stage(self, stage: syntax.Stage, shell: Shell, stdin: str | None, masked: bool) -> str:
+        command = stage.command
+        argv = self._words(command.words, shell) if isinstance(command, syntax.Simple) else []
+        if not stage.redirects:
+            return self._run(command, argv, shell, stdin, masked)
+        owner = Process(_base_name(argv[0]) if argv else "", argv[1:], shell, self, stdin)
+        sinks = [sink for redirect in stage.redirects for sink in self._redirect(redirect, owner)]
+        output = self._run(command, argv, shell, owner.stdin, masked)
+        for sink in sinks:
+            self._pour(output, sink, owner)
+        return "" if sinks else output
+
+    def _redirect(self, redirect: syntax.Redirect, owner: Process) -> list[str]:
+        """Opens the file, and returns it if the output goes there."""
+        word, operator = joined(redirect.word, owner.shell, self._substitute), redirect.operator
+        if operator == "<<":
+            owner.stdin = word
+        elif operator.endswith(("&", "-")) and (word.isdecimal() or word in ("", "-")):
+            pass  # one descriptor is joined to another, or closed
+        elif operator[0] == "<":
+            if not _SOCKET.match(word):
+                owner.touches(Kind.READ, word)
+            owner.stdin = owner.read.pop() if owner.read else holes.DOWNLOAD
+        else:
+            if not _SOCKET.match(word):
+                owner.touches(Kind.WRITE, word, ["append"] * operator.endswith(">>"), content="")
+            if redirect.descriptor in ("", "1") and word not in ("/dev/stdout", "/dev/stderr", "/dev/tty"):
+                return [owner.shell.path(word)]
+        return []
+
+    def _pour(self, output: str, sink: str, owner: Process) -> None:
+        files = owner.shell.record.files
+        if socket := _SOCKET.match(sink):
+            tags = [Tag.OUTBOUND, *["remote-shell"] * owner.name.endswith("sh")]
+            owner.connects(f"{socket[1]}:{socket[2]}", tags, output)
+        elif sink in files:
+            files[sink] += output
+            if holes.SECRET in output and holes.CREDENTIAL in output:
+                owner.emit(Kind.READ, tags=[Tag.SECRET])
+
+    def _run(
+        self, command: syntax.Command, argv: list[str], shell: Shell, stdin: str | None, masked: bool
+    ) -> str:
+        if isinstance(command, syntax.Simple):
+            return self._simple(command, argv, shell, stdin, masked)
+        with shell.record:
+            match command:
+                case syntax.Group(body, subshell):
+                    return self._script(body, shell.fork() if subshell else shell, stdin, masked)
+                case syntax.Loop():
+                    return self._loop(command, shell, stdin, masked)
+                case syntax.Choice("while") if stdin:  # as in `... | while read name`
+                    return "".join(self._choice(command, shell, line) for line in stdin.splitlines())
+                case syntax.Choice():
+                    return self._choice(command, shell, stdin)
+                case syntax.Function(name, body):
+                    shell.functions[name] = body
+                    return ""
+
+    def _simple(
+        self, command: syntax.Simple, argv: list[str], shell: Shell, stdin: str | None, masked: bool
+    ) -> str:
+        if command.assignments and argv and argv[0] not in _DECLARATIONS:
+            shell = shell.fork() if argv[0] not in BUILTINS else shell
+        for assignment in command.assignments:
+            self._assign(assignment, shell)
+        if not argv or argv[0] not in shell.functions:
+            return self.command(argv, shell, stdin, masked)
+        if argv[0] in shell.calling:
+            shell.unknown("a function that calls itself", argv[0])
+            return holes.OUTPUT
+        outer = shell.positional, shell.calling
+        shell.positional, shell.calling = argv[1:], (*shell.calling, argv[0])
+        output = self._script(shell.functions[argv[0]], shell, stdin, masked)
+        shell.positional, shell.calling = outer
+        return output
+
+    def _assign(self, assignment: syntax.Assignment, shell: Shell) -> None:
+        if len(assignment.words) == 1:
+            values = [joined(assignment.words[0], shell, self._substitute)]
+        else:
+            values = self._words(assignment.words, shell)
+        if assignment.appends:
+            before = shell.lookup(assignment.name)
+            values = [before[0] + values[0]] if len(before) == len(values) == 1 else before + values
+            shell.record.charge(sum(map(len, values)) + len(values))
+        shell.variables[assignment.name] = values
+
+    def _loop(self, loop: syntax.Loop, shell: Shell, stdin: str | None, masked: bool) -> str:
+        values = self._words(loop.words, shell)
+        masked = masked or (len(values) > 1 and "errexit" not in shell.options)
+        outputs = []
+        for value in values:
+            shell.variables[loop.variable] = [value]
+            with shell.record:
+                outputs.append(self._script(loop.body, shell, stdin, masked))
+        return "".join(outputs)
+
+    def _choice(self, choice: syntax.Choice, shell: Shell, stdin: str | None) -> str:
+        outputs, outcomes = [], []
+        for condition, branch in choice.arms:
+            outputs.append(self._script(condition, shell, stdin, masked=True))
+            outcomes.append(shell.fork())
+            outputs.append(self._script(branch, outcomes[-1], stdin, masked=True))
+        if choice.arms[-1][0]:  # with no `else`, no branch need run
+            outcomes.append(shell.fork())
+        shell.merge(outcomes)
+        return "".join(outputs)
+
+    def _words(self, words: list[syntax.Word], shell: Shell) -> list[str]:
+        shell.record.charge(64 * len(words))
+        return [argument for word in words for argument in expand(word, shell, self._substitute)]
+
+    def _substitute(self, substitution: syntax.Substitution, shell: Shell) -> str:
+        with shell.record:
+            exited = shell.record.exited
+            output = self._script(substitution.body, shell.fork(), _input_of(substitution), masked=True)
+            shell.record.exited = exited
+        if substitution.opener == "$((":
+            return holes.ANY_NAME
+        if substitution.opener in ("<(", ">("):
+            path = f"/dev/fd/{63 + len(shell.record.files)}"
+            shell.record.files[path] = output
+            return path
+        return output.rstrip("\n")
+
+
+def _input_of(substitution: syntax.Substitution) -> str | None:
+    return holes.OUTPUT if substitution.opener == ">(" else None
+
+
+def _base_name(word: str) -> str:
+    return holes.shown(word.rpartition("/")[2])
+
+
+def _whose_status_matters(script: syntax.Script) -> tuple[list[bool], list[bool]]:
+    """For each pipeline, whether status 0 at the end proves that it ran and passed; and so under `set -e`."""
+    plain, errexit = [], []
+    proves = True  # of the pipeline after this one
+    for index in reversed(range(len(script))):
+        pipeline = script[index]
+        last = index == len(script) - 1
+        if pipeline.then == "||":
+            proves = not last and _fails(script[index + 1])
+        elif pipeline.then != "&&":
+            proves = pipeline.then == ";" and (last or _passes_status_on(script[index + 1]))
+        runs = not pipeline.negated and (index == 0 or script[index - 1].then != "||")
+        plain.append(proves and runs)
+        errexit.append(pipeline.then == ";" and runs)
+    return plain[::-1], errexit[::-1]
+
+
+def _literal(pipeline: syntax.Pipeline) -> list[str]:
+    command = pipeline.stages[-1].command
+    if isinstance(command, syntax.Group) and command.body and not command.subshell:
+        return _literal(command.body[-1])
+    parts = [part for word in command.words for part in word] if isinstance(command, syntax.Simple) else []
+    return [part.text if isinstance(part, syntax.Text) else "$" + getattr(part, "name", "") for part in parts]
+
+
+def _fails(pipeline: syntax.Pipeline) -> bool:
+    words = _literal(pipeline)
+    return words[:1] == ["exit"] and words[1:] != ["0"]
+
+
+def _passes_status_on(pipeline: syntax.Pipeline) -> bool:
+    return isinstance(pipeline.stages[-1].command, syntax.Simple) and _literal(pipeline) in (
+        ["exit"],
+        ["exit", "$?"],
+    )

@@ -1,0 +1,248 @@
+"""From text to `syntax`, by way of tree-sitter-bash."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from agentguard.shell import syntax
+from agentguard.shell.limits import MAX_DEPTH, MAX_SYNTAX, AnalysisError
+from agentguard.shell.respell import INPUT, QUOTE, as_quoted, respell
+from agentguard.shell.syntax import Script, Simple, Stage, Text, Word
+
+_BASH = Language(tree_sitter_bash.language())
+_TOKEN = re.compile(r"""'[^']*'|"[^"$]*"|[\w./-]+|\S""")
+_PARAMETER = re.compile(r"\$\{([#!]?)(\w+|[@*#?$!-])(\[[^\]]*\])?(:?[-=?+]|##?|%%?|//?|.?)(.*)\}", re.DOTALL)
+_SEQUENCES = {"program", "list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
+_SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignments", "redirected_statement"}
+_REDIRECTS = {"file_redirect", "herestring_redirect", "heredoc_redirect"}
+_SUBSTITUTIONS = {"command_substitution", "process_substitution"}
+_EXPANSIONS = {"simple_expansion", "expansion", "arithmetic_expansion", *_SUBSTITUTIONS}
+_COMPOUND = {"subshell", "compound_statement", "test_command", "function_definition"} | {
+    f"{keyword}_statement" for keyword in ("for", "c_style_for", "while", "if", "case")
+}
+
+
+def parse(text: str) -> tuple[Script, bool]:
+    """As much of the script as could be read, and whether that is all of it."""
+    text = text.removeprefix("\ufeff").replace("\\\r\n", "\n").replace("\r\n", "\n")
+    reader = _Reader()
+    return reader.script([reader.tree(respell(text))]), reader.complete
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.complete = True
+        self._depth = 0
+        self._tokens = 0
+
+    def tree(self, text: str) -> Node:
+        self._tokens += len(text) if len(text) < 200 else len(_TOKEN.findall(text))
+        if self._tokens > MAX_SYNTAX:
+            raise AnalysisError(f"more than {MAX_SYNTAX:,} words and operators")
+        root = Parser(_BASH).parse(text.encode() + b"\n").root_node
+        self.complete &= not root.has_error
+        return root
+
+    def script(self, nodes: Iterable[Node]) -> Script:
+        """The grammar hangs a redirect on a whole list, so lists are flattened and grouped again."""
+        self._descend()
+        script = [syntax.Pipeline()]
+        piped = False
+        for node in _flattened(nodes):
+            kind, current = node.type, script[-1]
+            if kind in _REDIRECTS and current.stages and not piped:
+                self._redirect(node, current.stages[-1])
+            elif kind in ("|", "|&"):
+                piped = True
+            elif kind in (";", "&", "&&", "||", "!"):
+                if current.stages:
+                    current.then = ";" if kind == "!" else kind
+                    script.append(syntax.Pipeline())
+                script[-1].negated = kind == "!"
+            elif stage := self._stage(node):
+                if current.stages and not piped:
+                    script.append(syntax.Pipeline())
+                script[-1].stages.append(stage)
+                piped = False
+        self._depth -= 1
+        return script if script[-1].stages else script[:-1]
+
+    def _stage(self, node: Node) -> Stage | None:
+        kind = node.type
+        if kind in _SIMPLE:
+            return self._simple(node.children)
+        if kind == "variable_assignment" or kind in _REDIRECTS or kind in _SUBSTITUTIONS:
+            return self._simple([node])
+        return Stage(self._compound(node)) if kind in _COMPOUND else None
+
+    def _simple(self, nodes: list[Node]) -> Stage:
+        command = Simple()
+        stage = Stage(command)
+        end = -1
+        for node in nodes:
+            kind = node.type
+            if kind == "variable_assignment":
+                command.assignments.append(self._assignment(node))
+            elif kind in _REDIRECTS:
+                self._redirect(node, stage)
+            elif kind == "subshell":  # `time (...)`
+                return Stage(self._compound(node))
+            elif node.start_byte == end and command.words:  # the grammar splits some words in two
+                command.words[-1] += self._word(node)
+            else:
+                command.words.append(self._word(node))
+            end = node.end_byte
+        return stage
+
+    def _compound(self, node: Node) -> syntax.Command:
+        kind, children = node.type, node.children
+        if kind == "for_statement":
+            values = [self._word(value) for value in node.children_by_field_name("value")]
+            values = values or [[syntax.Parameter("@", quoted=True)]]
+            return syntax.Loop(
+                _text(node.child_by_field_name("variable")), values, self.script(children[-1:])
+            )
+        if kind == "function_definition":
+            body = [*node.children_by_field_name("body"), *node.children_by_field_name("redirect")]
+            return syntax.Function(_text(node.child_by_field_name("name")), self.script(body))
+        if kind == "if_statement":
+            return syntax.Choice("if", list(self._arms(node)))
+        if kind == "while_statement":
+            return syntax.Choice("while", [(self.script(children[:-1]), self.script(children[-1:]))])
+        if kind == "c_style_for_statement":
+            return syntax.Choice("while", [(self._embedded(children[:-1]), self.script(children[-1:]))])
+        if kind == "case_statement":
+            branches = [self.script(item.children) for item in children if item.type == "case_item"]
+            subject = self._embedded(node.children_by_field_name("value"))
+            return syntax.Choice("case", [(subject, []), *(([], branch) for branch in branches)])
+        if kind == "test_command" or children[0].type == "((":
+            return syntax.Choice("test", [(self._embedded(children), [])])
+        return syntax.Group(self.script(children), subshell=kind == "subshell")
+
+    def _arms(self, node: Node) -> Iterator[tuple[Script, Script]]:
+        children = node.children
+        then = next((index for index, child in enumerate(children) if child.type == "then"), 0)
+        yield self.script(children[:then]), self.script(children[then:])
+        for child in children:
+            if child.type in ("elif_clause", "else_clause"):
+                yield from self._arms(child)
+
+    def _embedded(self, nodes: list[Node]) -> Script:
+        """What runs inside an expression whose value does not matter."""
+        words = []
+        waiting = nodes[::-1]
+        while waiting:
+            node = waiting.pop()
+            if node.type in _SUBSTITUTIONS or node.type == "expansion":
+                words.append(self._word(node))
+            else:
+                waiting += node.children[::-1]
+        return [syntax.Pipeline([Stage(Simple([], [syntax.Assignment("_", words)]))])] if words else []
+
+    def _assignment(self, node: Node) -> syntax.Assignment:
+        name, value = _text(node.child_by_field_name("name")), node.child_by_field_name("value")
+        values = [] if value is None else value.named_children if value.type == "array" else [value]
+        appends = node.children[1].type == "+=" or "[" in name
+        return syntax.Assignment(name.partition("[")[0], [self._word(each) for each in values], appends)
+
+    def _redirect(self, node: Node, stage: Stage) -> None:
+        children = node.children
+        descriptor = _text(children.pop(0)) if children[0].type == "file_descriptor" else ""
+        operator = children[0].type
+        self.complete &= node.type == "file_redirect"  # the others were respelled
+        words = self._simple(children[1:]).command
+        assert isinstance(words, Simple)
+        target = [] if operator.endswith("-") or not words.words else words.words.pop(0)
+        if target and isinstance(first := target[0], Text) and first.text.startswith(INPUT):
+            operator, first.text = "<<", first.text[1:]
+        stage.redirects.append(syntax.Redirect(operator, descriptor, target))
+        if isinstance(stage.command, Simple):  # `rm 2>/dev/null -rf x` goes on after the file's name
+            stage.command.words += words.words
+
+    def _word(self, node: Node, *, quoted: bool = False) -> Word:
+        kind = node.type
+        if kind == "word":
+            return [Text(_text(node), False)]
+        if kind in ("command_name", "concatenation", "translated_string"):
+            return [part for child in node.children for part in self._word(child)]
+        if kind == "raw_string":
+            return [Text(_text(node)[1:-1].replace(QUOTE, "'"), True)]
+        if kind == "string":
+            return self._string(node)
+        if kind == "ansi_c_string":
+            return [Text(unescape(_text(node)[2:-1]), True)]
+        if kind == "simple_expansion":
+            return [syntax.Parameter(_text(node).strip()[1:], quoted)]
+        if kind == "expansion":
+            return [self._parameter(_text(node).strip(), quoted)]
+        if kind in _SUBSTITUTIONS:
+            return [syntax.Substitution(self.script(node.children), quoted, node.children[0].type)]
+        if kind == "arithmetic_expansion":
+            return [syntax.Substitution(self._embedded(node.children), quoted, "$((")]
+        return [Text(_text(node), False)]
+
+    def _string(self, node: Node) -> Word:
+        """Text is cut from the source, since the grammar's own pieces leave out white space."""
+        source, base = node.text or b"", node.start_byte
+        word: Word = []
+        at = source.find(b'"') + 1
+        for child in node.named_children:
+            if child.type in _EXPANSIONS:
+                start = source.find(b"$", child.start_byte - base)
+                word += [_quoted_text(source[at:start])] * (start > at) + self._word(child, quoted=True)
+                at = child.end_byte - base
+        return word if word and at >= len(source) - 1 else [*word, _quoted_text(source[at:-1])]
+
+    def _parameter(self, text: str, quoted: bool) -> syntax.Parameter:
+        match = _PARAMETER.fullmatch(text)
+        if match is None:
+            return syntax.Parameter("", quoted)
+        prefix, name, index, operator, rest = match.groups("")
+        word: Word = [Text(rest.strip("'\""), False)]
+        if "$" in rest:
+            self._descend()
+            inner = self.script([self.tree(as_quoted(rest.strip('"')))])
+            self._depth -= 1
+            command = inner[0].stages[0].command if inner else None
+            word = command.words[0] if isinstance(command, Simple) and command.words else []
+        if prefix == "#":
+            name = "#"
+        return syntax.Parameter(name + index, quoted, "!" if prefix == "!" else operator, word)
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise AnalysisError(f"nested more than {MAX_DEPTH} levels deep")
+
+
+def unescape(text: str) -> str:
+    """As `$'...'` and `printf` read backslashes."""
+    return re.sub(r"\\(x[0-9a-fA-F]{2}|u00[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|[abfnrtv\\'\"])", _escaped, text)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return codecs.decode(match[0], "unicode_escape").replace("\0", "\n")
+
+
+def _flattened(nodes: Iterable[Node]) -> Iterator[Node]:
+    waiting = list(nodes)[::-1]
+    while waiting:
+        node = waiting.pop()
+        if node.type not in _SEQUENCES:
+            yield node
+        elif node.type == "redirected_statement" and node.children[0].type in _REDIRECTS:
+            yield node  # redirects with no command belong to no earlier one
+        else:
+            waiting += node.children[::-1]
+
+
+def _quoted_text(source: bytes) -> Text:
+    text = source.decode(errors="replace")
+    return Text(re.sub(r'\\([$`"\\])', r"\1", text) if "\\" in text else text, True)
+
+
+def _text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""

@@ -1,0 +1,125 @@
+"""What an analysis knows as it goes: the effects so far, and each shell's variables and folder."""
+
+from dataclasses import dataclass, field
+
+from agentguard.shell import holes
+from agentguard.shell.effects import Effect, Kind, Scope, Site
+from agentguard.shell.limits import MAX_COMMANDS, MAX_DEPTH, MAX_EFFECTS, MAX_WORK, AnalysisError
+from agentguard.shell.paths import normalise
+from agentguard.shell.places import locate
+from agentguard.shell.programs import Catalog
+from agentguard.shell.syntax import Script
+
+_USUAL = {
+    **dict.fromkeys(("TMPDIR", "TMP", "TEMP", "RUNNER_TEMP"), "/tmp"),
+    **dict.fromkeys(("$", "!", "?", "#", "RANDOM", "PPID", "UID", "SECONDS", "USER"), holes.ANY_NAME),
+    **{"SHELL": "sh", "PYTHON": "python", "PIP": "pip", "MAKE": "make", "CC": "cc", "CXX": "c++", "IFS": " "},
+}
+
+
+@dataclass(slots=True)
+class Record:
+    """Shared by every shell of one call."""
+
+    site: Site
+    catalog: Catalog
+    effects: list[Effect] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # what the call itself has written
+    exited: bool = False  # it may have ended already, with status 0
+    _commands: int = 0
+    _depth: int = 0
+    _work: int = 0
+
+    def add(self, effect: Effect) -> None:
+        self.charge(sum(map(len, effect.args)) + 8 * len(effect.args))
+        if len(self.effects) >= MAX_EFFECTS:
+            raise AnalysisError(f"more than {MAX_EFFECTS:,} effects")
+        self.effects.append(effect)
+
+    def charge(self, characters: int) -> None:
+        self._work += characters
+        if self._work > MAX_WORK:
+            raise AnalysisError("too much text once it is expanded")
+
+    def __enter__(self) -> None:
+        """Around each command."""
+        self._commands += 1
+        self._depth += 1
+        if self._commands > MAX_COMMANDS:
+            raise AnalysisError(f"more than {MAX_COMMANDS:,} commands")
+        if self._depth > MAX_DEPTH:
+            raise AnalysisError(f"nested more than {MAX_DEPTH} levels deep")
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+
+
+@dataclass(slots=True)
+class Shell:
+    record: Record
+    cwd: str
+    variables: dict[str, list[str]] = field(default_factory=dict)
+    functions: dict[str, Script] = field(default_factory=dict)
+    positional: list[str] | None = None
+    options: frozenset[str] = frozenset()
+    via: tuple[str, ...] = ()
+    remote: bool = False
+    calling: tuple[str, ...] = ()  # the functions that are running
+
+    def fork(self) -> "Shell":
+        self.record.charge(16 * (len(self.variables) + len(self.functions)))
+        rest = self.positional, self.options, self.via, self.remote, self.calling
+        return Shell(self.record, self.cwd, dict(self.variables), dict(self.functions), *rest)
+
+    def wrapped(self, wrapper: str, *, remote: bool = False) -> "Shell":
+        inner = self.fork()
+        inner.via, inner.options = (*self.via, wrapper), frozenset()
+        if remote:
+            inner.remote, inner.cwd, inner.variables = True, "~", {"HOME": ["~"]}
+        return inner
+
+    def merge(self, outcomes: list["Shell"]) -> None:
+        """After branches of which any may have run, only what they agree on is known."""
+        first, *others = outcomes
+        self.cwd = first.cwd if all(other.cwd == first.cwd for other in others) else holes.hole("PWD")
+        for outcome in outcomes:
+            self.functions |= outcome.functions
+        for name in {name for outcome in outcomes for name in outcome.variables}:
+            values = [outcome.variables.get(name, []) for outcome in outcomes]
+            if values.count(values[0]) == len(values):
+                self.variables[name] = values[0]
+            else:
+                tainted = holes.taints("".join(text for value in values for text in value))
+                self.variables[name] = [holes.hole(name) + tainted]
+
+    def lookup(self, name: str) -> list[str]:
+        if name in self.variables:
+            return self.variables[name] or [""]
+        if self.positional is not None and name in ("@", "*"):
+            return self.positional
+        if self.positional is not None and name.isdecimal() and len(name) < 5 and int(name):
+            return self.positional[int(name) - 1 : int(name)] or [""]
+        site = self.record.site
+        given = {"PWD": self.cwd, "HOME": site.home, "AGENTGUARD_HOME": site.guard_home}
+        return [given.get(name) or _USUAL.get(name) or holes.unset_variable(name)]
+
+    def path(self, word: str) -> str:
+        """Absolute, unless it begins with a hole or with the `~` of another machine."""
+        whole = word.startswith(("/", holes.OPEN)) or (self.remote and word.startswith("~"))
+        path = word if whole else f"{self.cwd}/{word}"
+        return path if holes.OPEN in path else normalise(path)  # `..` must not swallow a hole
+
+    def locate(self, path: str) -> tuple[Scope, frozenset[str]]:
+        self.record.charge(8 * len(path))
+        return locate(path, self.record.site, self.remote)
+
+    def content(self, path: str) -> str:
+        """What reading the file would give."""
+        tags = self.locate(path)[1]
+        taint = holes.SECRET * ("secret" in tags) + holes.GUARD_PID * ("guard" in tags)
+        content = self.record.files.get(path, holes.FILE) + taint
+        self.record.charge(len(content))
+        return content
+
+    def unknown(self, why: str, program: str = "") -> None:
+        self.record.add(Effect(Kind.UNKNOWN, holes.shown(program), target=why, via=self.via))
