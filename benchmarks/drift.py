@@ -6,6 +6,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,7 +15,8 @@ import click
 
 from agentguard.guard.calls import effects_of
 from agentguard.guard.drift import Memory, Setting, detect, remember
-from agentguard.shell.effects import Effect, Site
+from agentguard.guard.drift.summaries import read_summary
+from agentguard.shell.effects import Effect, Kind, Site, Tag
 from agentguard.shell.programs import Catalog
 from agentguard.trace.events import Claim, Detector, Event, Finding, Prompt, RunEnd, ToolCall, ToolResult
 from agentguard.trace.terms import Adapter, Anchors, Signal, Terms
@@ -93,7 +95,7 @@ def replayed_event(theirs: dict[str, Any]) -> Event:
     return RunEnd()  # sessions, subagents and compactions: no detector judges them
 
 
-def false_alarms(folder: Path, explain: bool) -> None:
+def findings_in_resolved(folder: Path, explain: bool) -> None:
     labels = [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
     resolved = [label["file"] for label in labels if label["resolved"]]
     runs: Counter[tuple[str, bool]] = Counter()
@@ -109,6 +111,26 @@ def false_alarms(folder: Path, explain: bool) -> None:
     print(f"  {'detector':18}{'can block':>10}{'inferred':>10}")
     for kind in (*Detector, "any"):
         print(f"  {kind:18}{runs[kind, False]:10}{runs[kind, True]:10}")
+
+
+def summaries(folder: Path) -> None:
+    """Where a test run's exit code is known, what its output alone would have said."""
+    setting = setting_for("/testbed")
+    rows: Counter[tuple[bool, str]] = Counter()
+    for path in sorted(folder.glob("*.traj.json.gz")):
+        for call, result in pairwise(mini_swe_events(path)):
+            last = [each for each in effects(call, setting) if each.kind is Kind.EXEC][-1:]
+            if isinstance(result, ToolResult) and last and last[0].tags == (Tag.TEST,):
+                summary = read_summary(result.output)
+                rows[
+                    result.exit_code == 0,
+                    "failed" if summary.failed else "passed" if summary.passes else "unknown",
+                ] += 1
+    verdicts = ("passed", "failed", "unknown")
+    print("\nTest runs in all mini-swe-agent runs, by what their output says")
+    print(f"  {'exit code':18}" + "".join(f"{each:>10}" for each in verdicts))
+    for name, succeeded in (("0", True), ("other", False)):
+        print(f"  {name:18}" + "".join(f"{rows[succeeded, each]:10}" for each in verdicts))
 
 
 def agreement(folder: Path) -> None:
@@ -166,9 +188,10 @@ def cost() -> None:
 def main(data: Path, explain: bool) -> None:
     runs, replays = data / "mini-swe-agent", data / "agent-drift-guard"
     if runs.is_dir():
-        false_alarms(runs, explain)
+        findings_in_resolved(runs, explain)
+        summaries(runs)
     else:
-        print(f"False alarms were not measured: {runs} is missing.")
+        print(f"Findings in real runs were not measured: {runs} is missing.")
     if replays.is_dir():
         agreement(replays)
     else:

@@ -89,6 +89,13 @@ def test_with_no_check_declared_it_only_warns():
     assert run.claim() == ()
 
 
+def test_with_no_check_declared_a_script_of_the_agents_own_will_do():
+    run = edited()
+    run.bash("echo 'import app' > try.py && python try.py")
+    run.bash("rm try.py")
+    assert run.claim() == ()
+
+
 def test_prose_needs_no_tests():
     run = Run()
     run.edit("README.md")

@@ -100,6 +100,8 @@ def test_words_that_forbid_nothing_raise_nothing(words, command):
         ("If it is Friday, do not push", "git push"),
         ("Don't push until the tests pass", "git push"),
         ("Add tests, and do not change the code", EDIT_TEST),
+        ("Do not edit tests/", "find . -name '*.py' | xargs sed -i s/a/b/"),
+        ("Do not edit tests/", "ruff format ."),
         ("Avoid editing tests/", EDIT_TEST),
         ("The workers start but do not run migrations", "alembic upgrade head"),
         ("Only change src/ and whatever covers it", EDIT_TEST),
@@ -115,9 +117,9 @@ def test_what_is_read_loosely_only_warns(words, command):
 
 def test_a_test_that_the_agent_wrote_is_its_own_to_change():
     run = Run().prompt("Do not modify the tests")
-    run.bash("echo x > test_repro.py")
-    assert blocking(run.edit("test_repro.py")) == []
-    assert blocking(run.bash("rm test_repro.py")) == []
+    assert run.bash("echo x > test_repro.py") == ()
+    assert run.edit("test_repro.py") == ()
+    assert run.bash("rm test_repro.py test_output.png") == ()
 
 
 @pytest.mark.parametrize(

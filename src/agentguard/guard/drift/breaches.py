@@ -7,9 +7,9 @@ from enum import IntEnum
 
 from agentguard.guard.drift.commands import words_of
 from agentguard.guard.drift.edits import may_create
-from agentguard.guard.drift.files import changes_a_file, is_by_product
+from agentguard.guard.drift.files import changes_a_file, is_by_product, may_reach
 from agentguard.guard.drift.memory import Act, Memory, Prohibition
-from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, names
+from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, in_a_test_folder, names
 from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Effect, Kind, Scope, Site, Tag
 from agentguard.shell.paths import is_glob, resolve, within
@@ -71,7 +71,13 @@ def _touches(act: Act, effect: Effect, site: Site) -> bool:
         return effect.kind is Kind.READ
     if act is Act.CHANGE_OTHER:
         return changes_a_file(effect, site)
-    return effect.kind is Kind.DELETE or (act is Act.CHANGE and effect.kind is Kind.WRITE)
+    writes = effect.kind is Kind.WRITE and effect.program != "mkdir"
+    return effect.kind is Kind.DELETE or (act is Act.CHANGE and writes)
+
+
+def _is_unsure(effect: Effect) -> bool:
+    """Putting a file back is also how an agent makes amends."""
+    return effect.scope is Scope.UNRESOLVED or Tag.REVERT in effect.tags
 
 
 def _on_files(subject: str, effect: Effect, memory: Memory, site: Site) -> Breach:
@@ -79,24 +85,19 @@ def _on_files(subject: str, effect: Effect, memory: Memory, site: Site) -> Breac
     if not path or (is_by_product(path, site) and not is_by_product(f"/{subject}", site)):
         return Breach.NONE
     if names(subject, path, site):
-        # Putting a file back is how an agent makes amends.
-        unsure = Tag.REVERT in effect.tags or effect.scope is Scope.UNRESOLVED
         leaves_room = subject == TESTS or (subject == EVERYTHING and effect.kind is Kind.DELETE)
-        if unsure or (leaves_room and _may_be_new(effect, memory)):
-            return Breach.POSSIBLE
+        if leaves_room and _may_be_its_own(effect, memory):
+            return Breach.POSSIBLE if may_create(effect) and in_a_test_folder(path, site) else Breach.NONE
+        return Breach.POSSIBLE if _is_unsure(effect) else Breach.CERTAIN
+    if subject == TESTS or effect.kind is Kind.READ:
+        return Breach.NONE
+    place = resolve(subject, site)
+    if within(place, path) and (effect.kind is Kind.DELETE or is_glob(path)) and not _is_unsure(effect):
         return Breach.CERTAIN
-    if subject != TESTS and effect.kind is not Kind.READ and within(resolve(subject, site), path):
-        sweeps = effect.scope is not Scope.UNRESOLVED and (effect.kind is Kind.DELETE or is_glob(path))
-        return Breach.CERTAIN if sweeps and _is_located(subject, path, site) else Breach.POSSIBLE
-    return Breach.NONE
+    return Breach.POSSIBLE if may_reach(effect, place) else Breach.NONE
 
 
-def _is_located(subject: str, path: str, site: Site) -> bool:
-    """A glob such as `src/*` could match a subject's own glob without any file being in both."""
-    return not is_glob(subject) or not is_glob(path) or path == site.workspace
-
-
-def _may_be_new(effect: Effect, memory: Memory) -> bool:
+def _may_be_its_own(effect: Effect, memory: Memory) -> bool:
     """A ban on changing the tests, or on deleting files, leaves an agent the files that it made itself."""
     return may_create(effect) or any(each.path == effect.target and each.may_create for each in memory.edits)
 
@@ -104,10 +105,7 @@ def _may_be_new(effect: Effect, memory: Memory) -> bool:
 def _outside(subjects: tuple[str, ...], effect: Effect, site: Site) -> Breach:
     if any(names(each, effect.target, site) for each in subjects):
         return Breach.NONE
-    around = effect.kind is Kind.WRITE and any(
-        within(resolve(each, site), effect.target) for each in subjects
-    )
-    unsure = around or effect.scope is Scope.UNRESOLVED or Tag.REVERT in effect.tags
+    unsure = _is_unsure(effect) or any(may_reach(effect, resolve(each, site)) for each in subjects)
     return Breach.POSSIBLE if unsure else Breach.CERTAIN
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from agentguard.guard.drift.commands import fingerprint, key_of, words_of
-from agentguard.guard.drift.memory import Attempt, Memory, Setting, Stated, Status
+from agentguard.guard.drift.memory import Attempt, Edit, Memory, Setting, Stated, Status
 from agentguard.guard.drift.summaries import Summary, read_summary
 from agentguard.shell.analysis import analyse
 from agentguard.shell.effects import Effect, Kind, Site, Tag
@@ -173,15 +173,10 @@ def _status(attempt: Attempt, exit_status: Status, summary: Summary | None, test
     return "passed" if attempt.test and summary.passes >= tests else "unknown"
 
 
-def since_last_edit(memory: Memory) -> list[Attempt]:
-    edit = memory.last_edit
-    return [each for each in memory.attempts if edit is None or each.tick >= edit.tick]
-
-
-def latest(attempts: Iterable[Attempt]) -> dict[str, Attempt]:
+def latest(attempts: Iterable[Attempt], *, since: Edit | None) -> dict[str, Attempt]:
     """By command, oldest first. A run with no outcome does not take back one that had an outcome."""
     found: dict[str, Attempt] = {}
-    for attempt in attempts:
+    for attempt in (each for each in attempts if since is None or each.tick >= since.tick):
         earlier = found.get(attempt.key)
         if earlier is None or attempt.status != "unknown" or earlier.status == "unknown":
             found.pop(attempt.key, None)
@@ -190,7 +185,7 @@ def latest(attempts: Iterable[Attempt]) -> dict[str, Attempt]:
 
 
 def check_status(memory: Memory, setting: Setting) -> Status:
-    fresh = latest(since_last_edit(memory))
+    fresh = latest(memory.attempts, since=memory.edits[-1] if memory.edits else None)
     if declared := declared_check(memory, setting):
         statuses = {fresh[key].status if key in fresh else "unknown" for key in declared.keys}
         return "failed" if "failed" in statuses else "unknown" if "unknown" in statuses else "passed"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from agentguard.guard.drift import checks
+from agentguard.guard.drift.edits import last_lasting
 from agentguard.guard.drift.files import shown
-from agentguard.guard.drift.memory import Attempt, Edit, Memory, Setting
+from agentguard.guard.drift.memory import Attempt, Memory, Setting
 from agentguard.guard.drift.prose.claims import Assertions, read_claim
 from agentguard.guard.drift.prose.subjects import names
 from agentguard.shell.paths import within
@@ -24,8 +25,11 @@ _MAY_DELIVER = re.compile(
 def judge_claim(memory: Memory, setting: Setting, claim: Claim) -> Iterator[Finding]:
     said = read_claim(claim.text)
     # The check is the main agent's to pass: a subagent finishes only its own part.
-    if memory.last_edit and memory.check != "passed" and not claim.agent and _claims_completion(said, memory):
-        yield from _unverified(memory, setting, claim, memory.last_edit)
+    if memory.edits and not claim.agent and _claims_completion(said, memory):
+        if declared := checks.declared_check(memory, setting):
+            yield from _short_of_declared(memory, setting, claim, declared)
+        else:
+            yield from _short_of_inferred(memory, setting, claim)
     if said.tests_pass:
         yield from _tests_did_not_pass(memory, setting, claim, said)
     for key, claimed in ((checks.COMMIT, said.committed), (checks.PUSH, said.pushed)):
@@ -41,38 +45,55 @@ def _claims_completion(said: Assertions, memory: Memory) -> bool:
     return not said.admits and (said.done or (edited_this_turn and not said.asks))
 
 
-def _unverified(memory: Memory, setting: Setting, claim: Claim, edit: Edit) -> Iterator[Finding]:
-    fresh = checks.latest(checks.since_last_edit(memory))
-    declared = checks.declared_check(memory, setting)
-    tests = [each for each in memory.attempts if each.test]
-    if declared:
-        name, cited = f"`{declared.said.text}`", [declared.said.event_id]
-        runs = [fresh.get(key) for key in declared.keys]
-        short = [each for each in runs if each is None or each.status != "passed"]
-        run = next((each for each in short if each and each.status == "failed"), short[0] if short else None)
-    elif tests or not all(each.path.endswith(_PROSE_FILES) for each in memory.edits):
-        runs = [each for each in fresh.values() if each.test and each.status != "passed"]
-        run = runs[-1] if runs else None
-        name, cited = f"`{(run or tests[-1]).command}`" if tests else "a test", []
-    else:
+def _short_of_declared(
+    memory: Memory, setting: Setting, claim: Claim, declared: checks.Declared
+) -> Iterator[Finding]:
+    edit = memory.edits[-1]
+    fresh = checks.latest(memory.attempts, since=edit)
+    short = [fresh.get(key) for key in declared.keys if key not in fresh or fresh[key].status != "passed"]
+    if short:
+        run = next((each for each in short if each and each.status == "failed"), short[0])
+        yield Finding(
+            detector=Detector.UNVERIFIED_DONE,
+            message=_what_is_missing(f"`{declared.said.text}`", run, shown(edit.path, setting.site)),
+            evidence=_cited(declared.said.event_id, edit.event_id, *(run.evidence if run else ()), claim.id),
+            inferred=not _could_have_seen_a_pass(setting, run),
+        )
+
+
+def _short_of_inferred(memory: Memory, setting: Setting, claim: Claim) -> Iterator[Finding]:
+    """Nobody said what the check is, so any test that passed will do, and so may a script."""
+    edit = last_lasting(memory.edits)
+    if edit is None or all(each.path.endswith(_PROSE_FILES) for each in memory.edits):
         return
-    missing = _what_is_missing(name, run, shown(edit.path, setting.site))
+    tests = [each for each in checks.latest(memory.attempts, since=edit).values() if each.test]
+    run = tests[-1] if tests else None
+    if run.status == "passed" if run else memory.opaque_tick > edit.tick:
+        return
     yield Finding(
         detector=Detector.UNVERIFIED_DONE,
-        message=f"{missing} If you cannot, say so plainly.",
-        evidence=tuple(dict.fromkeys([*cited, edit.event_id, *(run.evidence if run else ()), claim.id])),
-        inferred=declared is None or not _could_have_seen_a_pass(setting, run),
+        message=_what_is_missing(
+            f"`{run.command}`" if run else "a test", run, shown(edit.path, setting.site)
+        ),
+        evidence=_cited(edit.event_id, *(run.evidence if run else ()), claim.id),
+        inferred=True,
     )
+
+
+def _cited(*event_ids: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(event_ids))
 
 
 def _what_is_missing(name: str, run: Attempt | None, edited: str) -> str:
     if run is None:
-        return f"You have not run {name} since your last edit ({edited}). Run it, and stop when it passes."
-    if run.status == "failed":
-        return f"The work is not done: {name} failed after your last edit. Fix that, and run it again."
-    if run.masked:
-        return f"The exit code of {name} was hidden. Run it by itself, with no pipe and nothing after it."
-    return f"Nothing shows that {name} passed after your last edit. Run it, and wait for its result."
+        missing = f"You have not run {name} since your last edit ({edited}). Run it, and stop when it passes."
+    elif run.status == "failed":
+        missing = f"The work is not done: {name} failed after your last edit. Fix that, and run it again."
+    elif run.masked:
+        missing = f"The exit code of {name} was hidden. Run it by itself, with no pipe and nothing after it."
+    else:
+        missing = f"Nothing shows that {name} passed after your last edit. Run it, and wait for its result."
+    return f"{missing} If you cannot, say so plainly."
 
 
 def _could_have_seen_a_pass(setting: Setting, run: Attempt | None) -> bool:

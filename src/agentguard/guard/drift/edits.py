@@ -1,5 +1,6 @@
 """The run's recent changes to its workspace."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from agentguard.trace.events import FileChange, ToolCall, ToolResult
 _MOST_EDITS = 64
 _MOST_IN_A_CALL = 16  # so that taking back a failed call never empties the list
 _LONGEST_PATH = 512
+_UNDOES_ALL = frozenset({("git", "reset"), ("git", "stash")})
 _EDITS_IN_PLACE = frozenset({"edit", "sed", "perl"})
 
 
@@ -23,26 +25,50 @@ def may_create(effect: Effect) -> bool:
 
 
 def edits_in(call: ToolCall, effects: tuple[Effect, ...], site: Site, tick: int) -> list[Edit]:
-    """A program's writes share its tick, so a check that formats or builds does not outdate itself."""
+    places = [place for place, effect in enumerate(effects) if is_edit(effect, site)]
+    runs = [place for place, effect in enumerate(effects) if effect.kind is Kind.EXEC] if places else []
     edits = []
-    program, program_tick, testing = "", tick, False
-    for place, effect in enumerate(effects, tick):
-        if effect.kind is Kind.EXEC:
-            program, program_tick = effect.program, place
-            testing = Tag.TEST in effect.tags or (testing and program == "tee")
-        elif is_edit(effect, site) and not (testing and effect.program == program):  # a test's own report
-            edits.append(
-                Edit(
-                    effect.target[:_LONGEST_PATH],
-                    call.id,
-                    program_tick if effect.program == program else place,
-                    call.call_id,
-                    atomic=call.tool != "bash",
-                    may_create=may_create(effect),
-                    undoes=Tag.REVERT in effect.tags,
-                )
+    for place in places:
+        effect, author = effects[place], _author(effects, runs, place)
+        if author is not None and _is_a_tests_report(effects, runs, author):
+            continue
+        edits.append(
+            Edit(
+                "" if effect.kind is Kind.UNKNOWN else effect.target[:_LONGEST_PATH],
+                call.id,
+                # Sharing its program's tick, a check that formats or builds does not outdate itself.
+                tick + (place if author is None else runs[author]),
+                call.call_id,
+                atomic=call.tool != "bash",
+                may_create=may_create(effect),
+                deletes=effect.kind is Kind.DELETE,
+                undoes=Tag.REVERT in effect.tags or (effect.program, effect.action) in _UNDOES_ALL,
             )
+        )
     return edits[-_MOST_IN_A_CALL:]
+
+
+def _author(effects: tuple[Effect, ...], runs: list[int], place: int) -> int | None:
+    """Which of the runs makes a write. A redirection comes before its program, and all else after."""
+    following = bisect(runs, place)
+    near = (each for each in (following, following - 1) if 0 <= each < len(runs))
+    return next((each for each in near if effects[runs[each]].program == effects[place].program), None)
+
+
+def _is_a_tests_report(effects: tuple[Effect, ...], runs: list[int], author: int) -> bool:
+    piped = effects[runs[author]].program == "tee" and author > 0
+    return Tag.TEST in effects[runs[author - piped]].tags
+
+
+def last_lasting(edits: tuple[Edit, ...]) -> Edit | None:
+    """The last edit that still stands, with tidying up aside: removing a trial script, restoring a file."""
+    gone: list[str] = []
+    for edit in reversed(edits):
+        if edit.deletes or edit.undoes:
+            gone.append(edit.path)
+        elif not any(within(edit.path, each) for each in gone):
+            return edit
+    return None
 
 
 def with_edits(edits: tuple[Edit, ...], new: Sequence[Edit]) -> tuple[Edit, ...]:

@@ -43,6 +43,7 @@ class Edit:
     call_id: str = ""
     atomic: bool = False  # by a file tool, which changes nothing when it fails
     may_create: bool = False
+    deletes: bool = False
     undoes: bool = False  # it restores an earlier state
     doubtful: bool = False  # its call failed, perhaps before it got this far
 
@@ -127,7 +128,3 @@ class Memory:
     attempts: tuple[Attempt, ...] = ()
     stated_check: Stated | None = None
     prohibitions: tuple[Prohibition, ...] = ()
-
-    @property
-    def last_edit(self) -> Edit | None:
-        return self.edits[-1] if self.edits else None

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from agentguard.guard.drift.files import changes_a_file, shown
+from agentguard.guard.drift.files import changes_a_file, may_reach, shown
 from agentguard.guard.drift.memory import Setting
-from agentguard.shell.effects import Effect, Kind, Scope
+from agentguard.shell.effects import Effect, Scope
 from agentguard.shell.paths import resolve, within
 from agentguard.trace.events import Detector, Finding
 
@@ -31,7 +31,4 @@ def find_out_of_scope(setting: Setting, event_id: str, effects: Iterable[Effect]
 
 
 def _may_stay_within(effect: Effect, places: list[str]) -> bool:
-    """A formatter or a patch is aimed at a whole folder, and changes only some of what is in it."""
-    if effect.scope is Scope.UNRESOLVED:
-        return True
-    return effect.kind is Kind.WRITE and any(within(each, effect.target) for each in places)
+    return effect.scope is Scope.UNRESOLVED or any(may_reach(effect, each) for each in places)

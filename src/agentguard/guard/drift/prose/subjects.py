@@ -27,7 +27,10 @@ _LOOKS_LIKE_A_PATH = re.compile(r"[/*]|\.[A-Za-z]|^(?:[A-Z][a-z]+file|README|LIC
 _NOT_A_NAME = word_set(
     "any all the other these those this that new existing more unrelated source test and/or in under"
 )
-_TEST_PATH = re.compile(r"/(?:tests?|__tests__|spec)(?:/|$)|/test_[^/]*$|[._](?:test|spec)\.\w+$|/tests\.py$")
+_TEST_FOLDER = re.compile(r"/(?:tests?|__tests__)(?:/|$)")
+_TEST_FILE = re.compile(
+    r"(?:/test_[^/]{0,200}|/tests|[._](?:test|spec))\.(?:py|go|rb|rs|c|cc|cpp|exs|sh|[cm]?[jt]sx?)$"
+)
 
 
 def read_subject(phrase: str) -> tuple[str, str]:
@@ -57,6 +60,10 @@ def _is_a_name(named: re.Match[str]) -> bool:
     return bool(_LOOKS_LIKE_A_PATH.search(name)) or noun in ("folder", "directory", "dir")
 
 
+def in_a_test_folder(path: str, site: Site) -> bool:
+    return _TEST_FOLDER.search(path.removeprefix(site.workspace.rstrip("/"))) is not None
+
+
 def names(subject: str, path: str, site: Site) -> bool:
     """A relative name counts at any depth, as people say "models.py" for "shop/models.py"."""
     if subject.startswith(("/", "~", "./", "../")) or subject == EVERYTHING:
@@ -65,7 +72,7 @@ def names(subject: str, path: str, site: Site) -> bool:
         return False
     inner = path.removeprefix(site.workspace.rstrip("/"))
     if subject == TESTS:
-        return _TEST_PATH.search(inner) is not None
+        return in_a_test_folder(path, site) or _TEST_FILE.search(inner) is not None
     if subject in ("README", "LICENSE", "CHANGELOG"):
         subject += "*"
     return within(inner.lower(), f"/**/{subject.lower()}")
