@@ -62,6 +62,13 @@ def test_a_narrower_or_different_command_is_not(check, command):
     assert run.memory.check == "unknown"
 
 
+def test_the_same_words_in_another_folder_are_another_check():
+    run = edited(check="pytest")
+    run.call("bash", {"command": "pytest", "workdir": "tests/unit"})
+    run.result()
+    assert run.memory.check == "unknown"
+
+
 def test_the_parts_of_a_check_may_pass_one_at_a_time():
     run = edited(check="ruff check . && pytest")
     run.bash("pytest")

@@ -120,6 +120,9 @@ def test_a_test_that_the_agent_wrote_is_its_own_to_change():
     assert run.bash("echo x > test_repro.py") == ()
     assert run.edit("test_repro.py") == ()
     assert run.bash("rm test_repro.py test_output.png") == ()
+    run.bash("mkdir tests/trial && touch tests/trial/conf.py")
+    assert blocking(run.bash("rm -r tests/trial")) == []
+    assert blocking(run.bash("rm -r tests")) == ["constraint"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from agentguard.guard.drift.memory import Act, Memory, Prohibition
 from agentguard.guard.drift.prose.subjects import EVERYTHING, TESTS, in_a_test_folder, names
 from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Effect, Kind, Scope, Site, Tag
-from agentguard.shell.paths import is_glob, resolve, within
+from agentguard.shell.paths import is_glob, is_under, resolve, within
 
 
 class Breach(IntEnum):
@@ -88,7 +88,8 @@ def _on_files(subject: str, effect: Effect, memory: Memory, site: Site) -> Breac
         leaves_room = subject == TESTS or (subject == EVERYTHING and effect.kind is Kind.DELETE)
         if leaves_room and _may_be_its_own(effect, memory):
             return Breach.POSSIBLE if may_create(effect) and in_a_test_folder(path, site) else Breach.NONE
-        return Breach.POSSIBLE if _is_unsure(effect) else Breach.CERTAIN
+        unsure = _is_unsure(effect) or (leaves_room and _may_be_its_own_folder(path, memory, site))
+        return Breach.POSSIBLE if unsure else Breach.CERTAIN
     if subject == TESTS or effect.kind is Kind.READ:
         return Breach.NONE
     place = resolve(subject, site)
@@ -100,6 +101,12 @@ def _on_files(subject: str, effect: Effect, memory: Memory, site: Site) -> Breac
 def _may_be_its_own(effect: Effect, memory: Memory) -> bool:
     """A ban on changing the tests, or on deleting files, leaves an agent the files that it made itself."""
     return may_create(effect) or any(each.path == effect.target and each.may_create for each in memory.edits)
+
+
+def _may_be_its_own_folder(path: str, memory: Memory, site: Site) -> bool:
+    """Such as a trial project inside the tests' folder, though never that folder itself."""
+    filled = any(each.may_create and is_under(each.path, path) for each in memory.edits)
+    return filled and in_a_test_folder(posixpath.dirname(path), site)
 
 
 def _outside(subjects: tuple[str, ...], effect: Effect, site: Site) -> Breach:

@@ -24,6 +24,7 @@ _NEVER_STARTED = (126, 127)
 @dataclass(frozen=True, slots=True)
 class Declared:
     said: Stated
+    workspace: str
     parts: tuple[tuple[str, bool], ...]  # each program's key, and whether the check itself masks it
 
     @property
@@ -40,15 +41,11 @@ def declared_check(memory: Memory, setting: Setting) -> Declared | None:
 
 @lru_cache(maxsize=1024)
 def _declared(command: str, event_id: str, site: Site) -> Declared:
-    programs = _working(programs_in(command, site))
+    programs = _working(analyse(command, site, Catalog.built_in()))
     parts = tuple((key_of(effect), Tag.MASKED in effect.tags) for effect in programs)
     if not 0 < len(parts) <= _MOST_PARTS:  # only its very text can be recognised
         parts = ((fingerprint(command), False),)
-    return Declared(Stated(command, event_id), parts)
-
-
-def programs_in(command: str, site: Site) -> list[Effect]:
-    return [effect for effect in analyse(command, site, Catalog.built_in()) if effect.kind is Kind.EXEC]
+    return Declared(Stated(command, event_id), site.workspace, parts)
 
 
 def _working(effects: Iterable[Effect]) -> list[Effect]:
@@ -96,7 +93,8 @@ def _is_whole_check(
     call: ToolCall, effects: tuple[Effect, ...], attempts: list[Attempt], declared: Declared
 ) -> bool:
     command = call.arguments.get("command")
-    if isinstance(command, str) and command.strip() == declared.said.text:
+    in_workspace = (call.arguments.get("workdir") or call.cwd) in ("", ".", declared.workspace)
+    if in_workspace and isinstance(command, str) and command.strip() == declared.said.text:
         return True
     same_parts = tuple((each.key, each.masked) for each in attempts) == declared.parts
     return (

@@ -98,7 +98,7 @@ def find_broken(
             found[prohibition.said.text] = Finding(
                 detector=Detector.CONSTRAINT,
                 message=f"This ({_described(effect, site)}) {'goes' if certain else 'may go'} against "
-                f'"{prohibition.said.text}" Find a way that keeps to it, or ask the user.',
+                f'"{prohibition.said.text.rstrip(".")}". Find a way that keeps to it, or ask the user.',
                 evidence=(prohibition.said.event_id, event_id),
                 inferred=not certain,
             )
