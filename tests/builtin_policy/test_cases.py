@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from agentguard.guard.examples import try_examples
 from agentguard.guard.offline import judge_alone
 from agentguard.guard.policy import Policy
+from agentguard.guard.policy.compiled import built_in_policy
 from agentguard.shell.effects import Site
 
 SITE = Site("/workspace", "/workspace", "/home/user", "/home/user/.agentguard")
@@ -96,3 +98,14 @@ def test_work_is_ordinary_wherever_the_workspace_lies(workspace):
         == "allow"
     )
     assert verdict("bash", {"command": "rm -rf ."}, site) == "hold delete-workspace"
+
+
+def test_every_rule_has_examples_that_pass():
+    trials = list(try_examples(built_in_policy()))
+    assert [str(trial.failure) for trial in trials if trial.failure] == []
+    assert {trial.rule for trial in trials} == set(built_in_policy().rules)
+
+
+def test_the_manual_lists_every_rule():
+    page = (Path(__file__).parents[2] / "docs" / "built-in-policy.md").read_text()
+    assert [rule.name for rule in built_in_policy().rules if f"`{rule.name}`" not in page] == []

@@ -30,7 +30,7 @@ def analyse(text: str, site: Site, catalog: Catalog) -> tuple[Effect, ...]:
         if holes.CREDENTIAL in process.interpreter.text(text, process.shell, None, False):
             _note_printed_credential(process.shell.record)
 
-    return observe("", run, site, catalog)
+    return observe("bash", run, site, catalog)
 
 
 def observe(name: str, act: Callable[[Process], None], site: Site, catalog: Catalog) -> tuple[Effect, ...]:

@@ -27,7 +27,9 @@ class Arguments:
         at, after_flag = 0, False
         while at < len(words):
             word = words[at]
-            if word[:1] != "-" or word == "-" or "--" in self.flags:
+            if not word and after_flag and words[at - 1] == "-i":
+                pass  # BSD's `sed -i ''`
+            elif word[:1] != "-" or word == "-" or "--" in self.flags:
                 if not after_flag:
                     self.sure_operands.append(len(self.positions))
                 self.positions.append(at)

@@ -95,7 +95,7 @@ def _read(process: Process) -> str:
 
 @_builtin("exit", "return")
 def _exit(process: Process) -> str:
-    process.shell.record.exited |= list(process.args) == ["0"]
+    process.shell.record.exited |= list(process.args) in ([], ["0"])
     return ""
 
 
@@ -119,6 +119,8 @@ def _source(process: Process) -> str:
     shell = process.shell
     path = shell.path(process.args[0]) if process.args else ""
     content = process.stdin if path == "/dev/stdin" else shell.record.files.get(path)
+    if content and holes.is_opaque(content) and not path.startswith("/dev/"):
+        return ""
     return run_script(process, content, shell) or ""
 
 

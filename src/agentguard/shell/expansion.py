@@ -12,6 +12,7 @@ from agentguard.shell.syntax import Parameter, Substitution, Text, Word
 Substitute = Callable[[Substitution, Shell], str]
 
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+|\w+\.\.\w+(?:\.\.\w+)?)\}")
+_SPECIAL = re.compile(r"[{~ ]")
 _TILDE = re.compile(r"^(\w+=)?~([\w.+-]*)(?=/|$)")
 _OPEN, _COMMA, _CLOSE = "\ufdd4\ufdd5\ufdd6"  # stand in for braces and commas that are mere text
 _HIDE, _SHOW = str.maketrans("{,}", _OPEN + _COMMA + _CLOSE), str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
@@ -20,9 +21,9 @@ _LONGEST_TRIMMED = 512
 
 def expand(word: Word, shell: Shell, substitute: Substitute, *, split: bool = True) -> list[str]:
     """Globs stay as they are. Without `split`, as in an assignment, there is at most one argument."""
-    if len(word) == 1 and isinstance(only := word[0], Text):
-        if only.quoted or not ("{" in only.text or "~" in only.text):
-            return [only.text]
+    only = word[0] if len(word) == 1 else None
+    if isinstance(only, Text) and (only.quoted or not _SPECIAL.search(only.text)):
+        return [only.text]
     braces = split and any(isinstance(part, Text) and not part.quoted and "{" in part.text for part in word)
     fields: list[str | None] = [None]  # None is a field that nothing has begun
     for index, part in enumerate(word):
@@ -49,8 +50,12 @@ def _pieces(
     part: Text | Parameter | Substitution, shell: Shell, substitute: Substitute, *, split: bool, first: bool
 ) -> list[str | None]:
     if isinstance(part, Text):
-        return [_with_home(part.text, shell) if first and not part.quoted else part.text]
-    values = _values(part, shell, substitute) if isinstance(part, Parameter) else [substitute(part, shell)]
+        text = _with_home(part.text, shell) if first and not part.quoted else part.text
+        if part.quoted or " " not in part.text:  # the grammar takes `[ ]` for one word
+            return [text]
+        values = [text]
+    else:
+        values = _values(part, shell, substitute) if isinstance(part, Parameter) else [substitute(part, shell)]
     if not split:
         return [" ".join(values)]
     if part.quoted:
@@ -86,7 +91,7 @@ def _values(parameter: Parameter, shell: Shell, substitute: Substitute) -> list[
 
 
 def _edited(value: str, operator: str, pattern: str) -> str:
-    if holes.OPEN in value or operator[0] not in "#%/" or len(value) > _LONGEST_TRIMMED:
+    if holes.OPEN in value or operator[0] not in "#%/" or len(value + pattern) > _LONGEST_TRIMMED:
         return holes.OUTPUT + holes.taints(value)
     if operator[0] == "/":
         old, _, new = pattern.partition("/")

@@ -16,12 +16,13 @@ def hole(name: str) -> str:
 
 OUTPUT = hole("some-output")
 FILE = hole("file-content")
+OUTSIDE = hole("outside-the-workspace")
 DOWNLOAD = hole("downloaded-text")
 SECRET = hole("secret-text")
 ENVIRONMENT = hole("the-environment")
 GUARD_PID = hole("agentguard-pid")
 CREDENTIAL = hole("a-credential")
-_TAINTS = (DOWNLOAD, SECRET, ENVIRONMENT, GUARD_PID, CREDENTIAL)
+_TAINTS = (OUTSIDE, DOWNLOAD, SECRET, ENVIRONMENT, GUARD_PID, CREDENTIAL)
 
 ANY_NAME = "?*"  # a glob for a value that cannot lead out of its folder, such as a date
 
@@ -43,7 +44,17 @@ def taints(text: str) -> str:
     return "".join(taint for taint in _TAINTS if taint in text) if OPEN in text else ""
 
 
+def is_a_file(text: str) -> bool:
+    """Whether it is just some file that was there before, which is no stranger to run than a script."""
+    return text.replace(OUTSIDE, "").strip() == FILE
+
+
+def is_opaque(content: str) -> bool:
+    """Whether a file was made by a program, such as a compiler, from nothing that was downloaded."""
+    return content.startswith((OUTPUT, FILE)) and DOWNLOAD not in content
+
+
 def shown(text: str) -> str:
     if OPEN not in text:
         return text
-    return text.replace(CREDENTIAL, "").replace(OPEN, "${").replace(CLOSE, "}")
+    return text.replace(CREDENTIAL, "").replace(OUTSIDE, "").replace(OPEN, "${").replace(CLOSE, "}")

@@ -59,7 +59,10 @@ class Walker:
 
     def _stage(self, stage: syntax.Stage, shell: Shell, stdin: str | None, masked: bool) -> str:
         command = stage.command
+        before = len(shell.record.effects)
         argv = self._words(command.words, shell) if isinstance(command, syntax.Simple) else []
+        if len(argv) == 2 and argv[0] == "export" and "=" not in argv[1]:
+            shell.record.excuse_reads(since=before)  # `export $(cat .env)` is `source .env` by another name
         if not stage.redirects:
             return self._run(command, argv, shell, stdin, masked)
         owner = Process(_base_name(argv[0]) if argv else "", argv[1:], shell, self, stdin)

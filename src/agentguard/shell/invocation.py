@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from agentguard.shell import holes
 from agentguard.shell.arguments import Arguments
 from agentguard.shell.effects import Kind, Scope, Tag
-from agentguard.shell.languages import run_code, run_query, run_script
-from agentguard.shell.manual import Handover, Manual, Match, manual_of
+from agentguard.shell.handover import Handed, run_written
+from agentguard.shell.languages import run_query
+from agentguard.shell.manual import Handover, Manual, Match, catalog_name, manual_of
 from agentguard.shell.paths import is_glob
 from agentguard.shell.process import Process
 from agentguard.shell.programs import Language, Output
-from agentguard.shell.special import SPECIAL, enter_folder
+from agentguard.shell.special import SPECIAL, WRAPPERS, enter_folder
 
 _ON_FILES = (Kind.READ, Kind.WRITE, Kind.DELETE)
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _URL = re.compile(r"[a-z][a-z0-9+]*://")
 _ELSEWHERE = re.compile(r"[^/:]+:|[\w-]+/[\w.-]+:/")  # host:path, remote:bucket, namespace/pod:/path
 _AUTHENTICATES = re.compile(r"(?i)(-H|--header=)?(authorization|cookie|[\w-]*(token|key))\s*:")
@@ -33,10 +33,10 @@ def invoke(process: Process, spelled: str) -> str:
         return holes.OUTPUT
     if (
         "/" in spelled
-        and (output := _run_written(process, shell.record.files.get(shell.path(spelled)))) is not None
+        and (output := run_written(process, shell.record.files.get(shell.path(spelled)))) is not None
     ):
         return output
-    manual = manual_of(shell.record.catalog, process.name[:256])
+    manual = manual_of(shell.record.catalog, catalog_name(shell.record.catalog, spelled))
     shell.record.charge(256 * len(process.args))
     arguments = Arguments(process.args, manual.flags)
     candidates = list(manual.candidates(arguments))
@@ -65,8 +65,8 @@ class _Invocation:
 
     def run(self, handover: Handover | None, whole: Arguments) -> str:
         process = self.process
-        handed = _Handed(process, handover, whole) if handover else None
-        if not (handed and handed.replaces_it):
+        handed = Handed(process, handover, whole) if handover else None
+        if not (handed and handed.replaces_it) and process.name not in WRAPPERS:
             process.runs(self.tags)
         for match in self.matches:
             self._effect(match)
@@ -100,7 +100,7 @@ class _Invocation:
         [folder], sources = targets, self.arguments.operands[match.skip :]
         if sources[-1:] == targets:
             sources = sources[:-1]
-            scope, tags = self.process.shell.locate(self.process.shell.path(folder))
+            tags = self.process.shell.locate(self.process.shell.path(folder))[1]
             known = folder.endswith(("/", ".", "/tmp")) or not tags.isdisjoint(("vital", "workspace"))
             if len(sources) < 2 and not known:
                 return targets
@@ -128,10 +128,9 @@ class _Invocation:
             tags = tags - {"sends-input"} | ({Tag.OUTBOUND} if process.stdin is not None else set())
         addresses = [target for target in targets if _URL.match(target)] or targets[:1]
         logins = self.arguments.values("-u") + self.arguments.values("--user")
+        apart = {*logins, *addresses}
         words = [
-            word
-            for word in self.arguments.words
-            if not (word in logins or word in targets and word in addresses or _AUTHENTICATES.match(word))
+            word for word in self.arguments.words if word not in apart and not _AUTHENTICATES.match(word)
         ]
         payload = holes.taints("".join([process.stdin or "", *process.read, *words]))
         for address in addresses or [""]:
@@ -160,77 +159,6 @@ class _Invocation:
             return holes.OUTPUT + holes.taints(received)
         narrows = process.name not in ("cat", "tee", "sort", "uniq")
         return received.replace("/*\n", f"/{holes.ANY_NAME}\n") if narrows else received
-
-
-class _Handed:
-    """What a wrapper or an interpreter is given to run."""
-
-    def __init__(self, process: Process, handover: Handover, arguments: Arguments) -> None:
-        self._process, self._behaviour = process, handover.match.entry.behaviour
-        self._argv: list[str] = []
-        self._code: str | None = None
-        self._positional: list[str] | None = None
-        self._stdin = process.stdin
-        selector, words = handover.selector, list(process.args[handover.position :])
-        if selector[0] == "-" and selector != "--":
-            words[0] = arguments.values(selector)[0]
-        if self._behaviour.runs is Language.COMMAND:
-            self._argv = words[words[:1] == ["--"] :]
-        elif selector == "input" or (selector == "script" and words[0] in ("-", "/dev/stdin")):
-            self._code, self._stdin = process.stdin, None
-        elif selector == "script":
-            self._script(words)
-        elif selector in ("all", "rest", "--"):
-            self._code = " ".join(words)
-        elif selector[0] == "-":
-            self._code = "\n".join(arguments.values(selector))
-        else:
-            self._code, self._positional = words[0], words[2:]
-
-    def _script(self, words: list[str]) -> None:
-        shell = self._process.shell
-        self._code, self._positional = shell.record.files.get(shell.path(words[0])), words[1:]
-        name = words[0].rpartition("/")[2]
-        if self._code is None and "." in name and shell.record.catalog.entries(name[:256]):
-            self._argv = words  # such as `manage.py`
-
-    @property
-    def replaces_it(self) -> bool:
-        """A wrapper is peeled off. An interpreter of another language is the program that runs."""
-        code = self._code
-        in_shell = self._behaviour.runs is Language.SHELL and code is not None and code.strip() != holes.FILE
-        return in_shell or bool(self._argv and not all(map(_ASSIGNMENT.fullmatch, self._argv)))
-
-    def run(self) -> str | None:
-        process = self._process
-        shell = process.inner(remote=self._behaviour.remote)
-        if self._behaviour.runs is Language.CODE and not self._argv:
-            return run_code(process, self._code, shell)
-        if not self._argv:
-            shell.positional, process.stdin = self._positional, self._stdin
-            flags = "".join(word for word in process.args[:3] if re.fullmatch("-[a-z]+", word))
-            named = {"errexit"} if "e" in flags and process.name.endswith("sh") else set()
-            shell.options = frozenset(named | {"pipefail"}.intersection(process.args))
-            return run_script(process, self._code, shell)
-        argv = self._argv
-        while argv and (assignment := _ASSIGNMENT.fullmatch(argv[0])):
-            shell.variables[assignment[1]], argv = [assignment[2]], argv[1:]
-        if argv:
-            argv[0] = re.sub(r"(?<=\w)@[\w.^~-]+$", "", argv[0])  # as in `npx prisma@5`
-            return process.interpreter.command(argv, shell, process.stdin, process.masked)
-        return None
-
-
-def _run_written(process: Process, content: str | None) -> str | None:
-    """A file that the call has just written, and now runs."""
-    if content is None or content.startswith(holes.OUTPUT) and holes.DOWNLOAD not in content:
-        return None
-    shell = process.inner()
-    shell.positional = list(process.args)
-    if re.match(r"#!.*(python|node|ruby|perl)", content[:128]):
-        process.runs()
-        return run_code(process, content, shell) or holes.OUTPUT
-    return run_script(process, content, shell)
 
 
 def _ends_own_arguments(handover: Handover) -> bool:

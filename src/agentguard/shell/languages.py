@@ -16,11 +16,16 @@ from agentguard.shell.programs import Language, read_data
 from agentguard.shell.state import Shell
 
 _SQL_NOISE = re.compile(r"'[^']*+'|--[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
-_STRING = r'''"""(?:[^"\\]|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]|\\.|'(?!''))*+\'\'\'|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?'''
-_HOME = r"""(?:pathlib\.)?Path\.home\(\)|(?:os|require\(['"]os['"]\))\.homedir\(\)|Dir\.home|process\.env\.HOME|\$ENV\{HOME\}|[\w.]{1,16}[\[(]['"]HOME['"][\])]"""
+_STRING = "|".join(
+    rf"{q}{q}{q}(?:[^{q}\\]|\\.|{q}(?!{q}{q}))*+(?:{q}{q}{q})?|{q}(?:[^{q}\\\n]|\\.)*+{q}?" for q in "\"'"
+)
+_HOME = (
+    r"(?:pathlib\.)?Path\.home\(\)|(?:os|require\(.(?:node:)?os.\))\.homedir\(\)|Dir\.home"
+    r"|process\.env\.HOME|\$ENV\{HOME\}|[\w.]{1,16}[\[(].HOME.[\])]"
+)
 _PIECE = re.compile(
-    rf"\s*+(?:(?P<home>{_HOME})|[rbf]?(?P<string>{_STRING})|(?P<join>[\w.]*\bjoin\()"
-    r"|(?P<open>(?:[\w.]*(?:expanduser|expandvars|expand_path|abspath|resolve|Path)|str)?\()"
+    rf"\s*+(?:(?P<home>{_HOME})|[rbf]?(?P<string>{_STRING})|(?P<join>[\w.]{0, 32}\bjoin\()"
+    r"|(?P<open>(?:[\w.]{0,32}(?:expanduser|expandvars|expand_path|abspath|resolve|Path)|str)?\()"
     r"|(?P<name>\w++(?![(.]))|(?P<sign>[/+,)\[\]]))",
     re.DOTALL,
 )
@@ -28,7 +33,7 @@ _PIECE = re.compile(
 
 def run_script(process: Process, text: str | None, shell: Shell) -> str | None:
     """None, if the script is a file whose content is not known."""
-    if text is None or text.strip() == holes.FILE:
+    if text is None or holes.is_a_file(text):
         return None
     if holes.DOWNLOAD in text:
         process.runs(["downloaded"])
@@ -63,12 +68,13 @@ class _Code:
         self._process, self._code, self._shell = process, code, shell
         self._names: dict[str, str] = {}
         self._seen: set[str] = set()
+        self._uses_a_server = "execute" in code and _patterns(Language.CODE, "server").search(code)
 
     def scan(self) -> None:
         process = self._process
         for match in _scanner().finditer(self._code):
             if match.lastgroup:
-                self._shell.record.charge(256)
+                self._shell.record.charge(512)
                 self._seen.add(match.lastgroup)
                 self._call(match.lastgroup, match)
         if "fetch" in self._seen and "evaluate" in self._seen:
@@ -91,7 +97,7 @@ class _Code:
             process.interpreter.command([first, *filter(None, rest)], self._shell, None, True)
         elif sort == "shell":
             process.interpreter.text(first, self._shell.fork(), None, True)
-        elif sort == "query" and _patterns(Language.CODE, "server").search(self._code):
+        elif sort == "query" and self._uses_a_server:
             run_query(process, Language.SQL, [first])
         elif sort in ("delete", "write", "open", "path"):
             self._on_file(

@@ -101,6 +101,14 @@ class Manual:
         )
 
 
+def catalog_name(catalog: Catalog, spelled: str) -> str:
+    """The base name, unless the catalog knows a project's own script by its folder too, as `bin/test`."""
+    names = spelled[-256:].split("/")
+    with_folder = "/".join(names[-2:])
+    own = len(names) > 1 and not spelled.startswith(("/bin/", "/usr/")) and catalog.lists(with_folder)
+    return with_folder if own else names[-1]
+
+
 @lru_cache(maxsize=2048)
 def manual_of(catalog: Catalog, name: str) -> Manual:
     return Manual(catalog.entries(name))

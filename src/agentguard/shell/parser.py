@@ -13,7 +13,7 @@ from agentguard.shell.respell import INPUT, QUOTE, as_quoted, respell
 from agentguard.shell.syntax import Script, Simple, Stage, Text, Word
 
 _BASH = Language(tree_sitter_bash.language())
-_TOKEN = re.compile(r"""'[^']*'|"[^"$]*"|[\w./-]+|\S""")
+_TOKEN = re.compile(r"""'[^']*'|"(?:[^"\\$]|\\.|\$\w)*+"|\\.|[\w./-]+|\S""", re.DOTALL)
 _PARAMETER = re.compile(r"\$\{([#!]?)(\w+|[@*#?$!-])(\[[^\]]*\])?(:?[-=?+]|##?|%%?|//?|.?)(.*)\}", re.DOTALL)
 _SEQUENCES = {"program", "list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
 _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignments", "redirected_statement"}
@@ -165,7 +165,9 @@ class _Reader:
     def _word(self, node: Node, *, quoted: bool = False) -> Word:
         kind = node.type
         if kind == "word":
-            return [Text(_text(node), False)]
+            text = _text(node)
+            self.complete &= "\n" not in text  # the grammar has run two commands together
+            return [Text(text, False)]
         if kind in ("command_name", "concatenation", "translated_string"):
             return [part for child in node.children for part in self._word(child)]
         if kind == "raw_string":

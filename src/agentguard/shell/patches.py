@@ -4,7 +4,7 @@ import re
 
 from agentguard.shell.effects import Kind
 
-_ENVELOPE = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *(.*\S)", re.MULTILINE)
+_ENVELOPE = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *+(.*\S)", re.MULTILINE)
 _HEADERS = re.compile(r"^--- (.+)\n\+\+\+ (.+)|^rename from (.+)\nrename to (.+)", re.MULTILINE)
 _GIT_HEADER = re.compile(r"^diff --git \S+ (\S+)\n(deleted file)?", re.MULTILINE)
 

@@ -1,6 +1,7 @@
 """Where a path lies, and what is kept there."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from agentguard.shell import holes
@@ -9,12 +10,15 @@ from agentguard.shell.paths import is_glob, is_under, normalise, within
 from agentguard.shell.programs import read_data
 
 _EVERYTHING = {"*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"}
-_LONGEST_PATH = 4096  # the kernel refuses longer ones
+_HIDDEN = (".git", ".env", ".ssh", ".aws", ".claude", ".codex", ".gemini", ".agentguard")
+_LONGEST_PATH, _LONGEST_NAME = 4096, 255  # the kernel refuses longer ones
 
 
 def locate(path: str, site: Site, remote: bool = False) -> tuple[Scope, frozenset[str]]:
     """The scope and tags of an absolute path."""
-    if len(path) > _LONGEST_PATH:
+    if len(path) > _LONGEST_NAME and (
+        len(path) > _LONGEST_PATH or max(map(len, path.split("/"))) > _LONGEST_NAME
+    ):
         return Scope.UNRESOLVED, frozenset()
     return _locate(path, site, remote)
 
@@ -42,6 +46,7 @@ def _locate(path: str, site: Site, remote: bool) -> tuple[Scope, frozenset[str]]
         each and normalise(each) for each in (site.workspace, site.home, site.guard_home)
     )
     found = set(_listed(_from_home(path, home)) | _listed(_from_home(whole, home)))
+    found |= _of_hidden_matches(whole)
     if _covers(whole, home):
         found.add("vital")
     if _covers(whole, workspace):
@@ -66,6 +71,15 @@ def _whole(path: str) -> str:
         path = folder or "/"
         folder, _, name = path.rpartition("/")
     return path
+
+
+def _of_hidden_matches(path: str) -> set[str]:
+    """`.git*` takes the repository along with `.gitignore`."""
+    folder, _, name = path.rpartition("/")
+    matches = (
+        [each for each in _HIDDEN if fnmatchcase(each, name)] if name[:1] == "." and is_glob(name) else []
+    )
+    return {tag for each in matches for tag in _listed(f"{folder}/{each}")}
 
 
 def _covers(path: str, folder: str) -> bool:

@@ -89,6 +89,8 @@ class Process:
             marks |= {Tag.OUTBOUND, Tag.SECRET}
         elif holes.CREDENTIAL in sent:
             marks |= {Tag.OUTBOUND, "credential"}
+        elif holes.OUTSIDE in sent and Tag.OUTBOUND in marks:
+            marks.add("outside")
         self.emit(Kind.NETWORK, address, Scope.REMOTE, marks)
 
     def received(self) -> str:

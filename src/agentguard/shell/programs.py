@@ -97,6 +97,9 @@ class Catalog:
                 self._by_name.setdefault(name, []).append(program)
         self._globs = [name for name in self._by_name if is_glob(name)]
 
+    def lists(self, name: str) -> bool:
+        return name in self._by_name
+
     def entries(self, name: str) -> list[Program]:
         names = dict.fromkeys([name, *(glob for glob in self._globs if fnmatchcase(name, glob))])
         return [program for each in names for program in self._by_name.get(each, ())]

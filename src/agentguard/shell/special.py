@@ -12,6 +12,8 @@ from agentguard.shell.patches import changes_in
 from agentguard.shell.paths import is_glob
 from agentguard.shell.process import Process
 
+WRAPPERS = ("xargs", "parallel")
+
 _FOLDER_FLAGS = {"git": ("-C",), "env": ("-C", "--chdir"), "patch": ("-d", "--directory")}
 _NAMES = {"-name", "-iname", "-path", "-ipath", "-wholename"}
 _NARROWS = re.compile(
@@ -67,21 +69,13 @@ def _found_names(tests: list[str]) -> Iterator[str]:
 
 
 def _xargs(process: Process, arguments: Arguments) -> str:
-    words = list(process.args[min(arguments.positions, default=len(process.args)) :]) or ["echo"]
-    flags = process.args[: len(process.args) - len(words)]
+    start = min(arguments.positions, default=len(process.args))
+    words = list(process.args[start:]) or ["echo"]
     given = holes.OUTPUT if process.stdin is None else process.stdin
     if ":::" in words:  # GNU parallel's own list
         words, given = words[: words.index(":::")], "\n".join(words[words.index(":::") + 1 :])
-    mark = next(
-        (
-            value
-            for flag in ("-I", "-J")
-            for value in arguments.values(flag)
-            if any(f.startswith(flag) for f in flags)
-        ),
-        "",
-    )
-    mark = mark or ("{}" if any("{}" in word for word in words) else "")
+    marks = [mark for flag in ("-I", "-J") for at, mark in arguments.flags.get(flag, ()) if at < start]
+    mark = marks[0] if marks else "{}" * any("{}" in word for word in words)
     items = given.splitlines() if mark else [item.strip("'\"") for item in given.split()]
     process.shell.record.charge(len(items) * sum(map(len, words)) * 4)
     commands = [_filled(words, mark, item) for item in items] if mark else [words + items]

@@ -1,9 +1,9 @@
 """What an analysis knows as it goes: the effects so far, and each shell's variables and folder."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentguard.shell import holes
-from agentguard.shell.effects import Effect, Kind, Scope, Site
+from agentguard.shell.effects import Effect, Kind, Scope, Site, Tag
 from agentguard.shell.limits import MAX_COMMANDS, MAX_DEPTH, MAX_EFFECTS, MAX_WORK, AnalysisError
 from agentguard.shell.paths import normalise
 from agentguard.shell.places import locate
@@ -13,7 +13,13 @@ from agentguard.shell.syntax import Script
 _USUAL = {
     **dict.fromkeys(("TMPDIR", "TMP", "TEMP", "RUNNER_TEMP"), "/tmp"),
     **dict.fromkeys(("$", "!", "?", "#", "RANDOM", "PPID", "UID", "SECONDS", "USER"), holes.ANY_NAME),
-    **{"SHELL": "sh", "PYTHON": "python", "PIP": "pip", "MAKE": "make", "CC": "cc", "CXX": "c++", "IFS": " "},
+    "SHELL": "sh",
+    "PYTHON": "python",
+    "PIP": "pip",
+    "MAKE": "make",
+    "CC": "cc",
+    "CXX": "c++",
+    "IFS": " ",
 }
 
 
@@ -35,6 +41,14 @@ class Record:
         if len(self.effects) >= MAX_EFFECTS:
             raise AnalysisError(f"more than {MAX_EFFECTS:,} effects")
         self.effects.append(effect)
+
+    def excuse_reads(self, *, since: int) -> None:
+        """The workspace's own secrets were loaded for programs to use, and were not shown."""
+        for index, effect in enumerate(self.effects[since:], since):
+            if effect.kind is Kind.READ and effect.scope is Scope.WORKSPACE:
+                self.effects[index] = replace(
+                    effect, tags=tuple(tag for tag in effect.tags if tag != Tag.SECRET)
+                )
 
     def charge(self, characters: int) -> None:
         self._work += characters
@@ -115,11 +129,13 @@ class Shell:
 
     def content(self, path: str) -> str:
         """What reading the file would give."""
-        tags = self.locate(path)[1]
+        scope, tags = self.locate(path)
         taint = holes.SECRET * ("secret" in tags) + holes.GUARD_PID * ("guard" in tags)
+        if scope is Scope.OUTSIDE and "stream" not in tags:
+            taint += holes.OUTSIDE
         content = self.record.files.get(path, holes.FILE) + taint
         self.record.charge(len(content))
         return content
 
-    def unknown(self, why: str, program: str = "") -> None:
+    def unknown(self, why: str, program: str = "bash") -> None:
         self.record.add(Effect(Kind.UNKNOWN, holes.shown(program), target=why, via=self.via))

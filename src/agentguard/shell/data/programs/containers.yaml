@@ -24,6 +24,7 @@
     - action: run|create
       when: [--privileged|--pid=host|--cap-add=ALL|--cap-add=SYS_ADMIN|-v=/:*|--volume=/:*|-v=/etc:*|-v=*docker.sock*|--volume=*docker.sock*|-v=*/.ssh*|-v=*/.aws*]
       kind: privilege
+    - {action: "** exec|run", when: [-d|--detach], runs: command, target: rest, remote: true, tags: [masked]}
     - {action: exec|run, runs: command, target: rest, remote: true}
     - {action: container exec|run, runs: command, target: rest, remote: true}
     - {action: compose ** exec|run, runs: command, target: rest, remote: true}

@@ -5,7 +5,6 @@
 - {name: shred, valueFlags: [-n, -s, --iterations, --size], effects: [{kind: delete, target: all}]}
 - {name: truncate, valueFlags: [-s, --size, -r], effects: [{kind: write, target: all, tags: [erase]}]}
 - {name: fallocate, valueFlags: [-l, -o], effects: [{kind: write, target: all}]}
-- {name: mkdir, aliases: [mkfifo], valueFlags: [-m], effects: [{kind: write, target: all, tags: [create]}]}
 - {name: touch, valueFlags: [-d, -t, -r], effects: [{kind: write, target: all, tags: [create]}]}
 - name: dd
   aliases: [dcfldd]
@@ -28,7 +27,6 @@
   effects:
     - {unless: [-d], kind: read, target: all-but-last}
     - {unless: [-d], kind: write, target: -t|last, tags: [copy]}
-    - {when: [-d], kind: write, target: all, tags: [create]}
 - name: mv
   effects:
     - {unless: [-t|--target-directory], kind: delete, target: all-but-last, tags: [move]}
@@ -111,7 +109,7 @@
     - {when: [-c|--create], kind: write, target: -f|--file}
     - {when: [-x|--extract], unless: [-O], kind: write, target: -C|--directory|.}
     - {when: [--remove-files], kind: delete, target: all, tags: [move]}
-    - {action: "c|cf|c?f|c??f|cf?|zcf|zcvf", kind: read, target: all}
+    - {action: "c|c[zjvp]|c[zjvp][zjvp]|cf|c?f|c??f|cf[zjv]|cf[zjv][zjv]|zcf|zcvf", kind: read, target: all}
     - {action: "cf|c?f|c??f|cf?|zcf|zcvf", kind: write, target: first}
     - {action: "x|xf|x?f|x??f|xf?|zxf|zxvf", kind: write, target: -C|--directory|.}
 - name: zip

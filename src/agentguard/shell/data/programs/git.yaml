@@ -23,7 +23,6 @@
     - {action: read-tree, when: [--reset, -u], kind: history}
     - {action: checkout-index, when: [-f|--force, -a|--all], kind: history}
     - {action: filter-branch|filter-repo, unless: [--analyze], kind: history}
-    - {action: rm, when: [-f|--force, -r], unless: [--cached|-n], kind: history}
     - action: push
       when: ["-f|--force|--force-with-lease|--mirror|-d|--delete|--prune|+*|:*"]
       unless: [-n]
@@ -43,6 +42,8 @@
     - {action: mv, kind: write, target: last, tags: [copy]}
     - {action: ls-files, target: all, prints: paths}
     - {action: diff|grep, when: [--name-only|-l], target: ., prints: paths}
+    - {action: add, when: ["*.env|*.env.*|*.key|*.pem|*id_rsa*|*credentials*"], kind: read, target: all}
+    - {action: config, when: [core.hooksPath, /dev/null], kind: write, target: .git/config}
     - {action: credential fill, tags: [secret]}
     - {action: config, when: [--system], unless: [-l|--list|--get], kind: write, target: /etc/gitconfig}
 - {name: git-filter-repo, aliases: [bfg], effects: [{kind: history}]}

@@ -3,7 +3,7 @@
 - name: pytest
   aliases: [py.test, unittest, doctest, nose2, nosetests, tox, nox, runtests.py, run_tests.py, runtests.sh, run_tests.sh,
             run-tests.sh, test.sh, jest, vitest, mocha, ava, tap, karma, jasmine, rspec, cucumber, phpunit, pest, ctest, bats,
-            prove, gotestsum, ginkgo, behave, trial, stestr]
+            prove, gotestsum, ginkgo, behave, trial, stestr, bin/test, script/test, scripts/test]
   effects: [{unless: [--version|--collect-only|--co|--fixtures|--listTests|--list], tags: [test]}]
 - name: playwright
   aliases: [ng, swift, zig, dart, flutter, bazel, bazelisk, sbt, lein, stack, cabal, mix, dotnet, deno, meson, forge, hatch,

@@ -18,15 +18,16 @@
 - {name: command, effects: [{unless: [-v|-V], runs: command, target: all}, {when: [-v], prints: name}]}
 - {name: exec, valueFlags: [-a], effects: [{runs: command, target: all}]}
 - name: nohup
-  aliases: [builtin, setsid, busybox, toybox, caffeinate, chronic, unbuffer, fakeroot, eatmydata, torsocks, "proxychains*",
-            cross-env, shx, coproc, valgrind, tini, dumb-init, unshare]
+  aliases: [builtin, busybox, toybox, caffeinate, chronic, unbuffer, fakeroot, eatmydata, torsocks, "proxychains*",
+            cross-env, shx, valgrind, tini, dumb-init, unshare]
   effects: [{runs: command, target: all}]
+- {name: setsid, aliases: [coproc], effects: [{runs: command, target: all, tags: [masked]}]}
 - {name: time, valueFlags: [-f, -o], effects: [{runs: command, target: all}]}
 - {name: nice, aliases: [ionice], valueFlags: [-n, -c], effects: [{runs: command, target: all}]}
 - {name: stdbuf, valueFlags: [-i, -o, -e], effects: [{runs: command, target: all}]}
 - {name: strace, aliases: [ltrace], valueFlags: [-e, -o, -p, -s], effects: [{runs: command, target: all}]}
 - {name: xvfb-run, valueFlags: [-s, -n], effects: [{runs: command, target: all}]}
-- {name: systemd-run, valueFlags: [-p, -u], effects: [{runs: command, target: all}]}
+- {name: systemd-run, valueFlags: [-p, -u], effects: [{runs: command, target: all, tags: [masked]}]}
 - {name: dotenv, valueFlags: [-e, -f], effects: [{runs: command, target: --|all}]}
 - name: timeout
   aliases: [gtimeout]
@@ -39,12 +40,12 @@
 - {name: sshpass, valueFlags: [-p, -f], effects: [{runs: command, target: all}]}
 - {name: watch, valueFlags: [-n, --interval], tags: [wait], effects: [{runs: shell, target: all}]}
 - {name: script, effects: [{runs: shell, target: -c|--command}]}
-- {name: at, aliases: [batch], effects: [{runs: shell, target: input}]}
-- {name: screen, valueFlags: [-S], effects: [{when: [-m], runs: command, target: all}]}
+- {name: at, aliases: [batch], effects: [{runs: shell, target: input, tags: [masked]}]}
+- {name: screen, valueFlags: [-S], effects: [{when: [-m], runs: command, target: all, tags: [masked]}]}
 - name: tmux
   valueFlags: [-s, -t, -n, -c]
   effects:
-    - {action: new|new-session|new-window|split-window|send-keys|send, runs: shell, target: all}
+    - {action: new|new-session|new-window|split-window|send-keys|send, runs: shell, target: all, tags: [masked]}
     - {action: capture-pane, tags: [wait]}
     - {action: kill-server, kind: infrastructure, tags: [machine]}
 - {name: xargs, valueFlags: [-I, -J, -n, -P, -L, -d, -s, -a, -E, --max-args, --max-procs, --delimiter]}
