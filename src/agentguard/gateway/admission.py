@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from agentguard.errors import ConflictError, UnavailableError
 from agentguard.gateway.applied import Applied
-from agentguard.gateway.entries import entry_for, held_call
+from agentguard.gateway.entries import checkpoint_if_due, entry_for, held_call
 from agentguard.gateway.states import Position, States
-from agentguard.guard.decide import decide
+from agentguard.guard.decide import Step, decide
 from agentguard.guard.holds import derived_id
 from agentguard.guard.sealing import Sealer
 from agentguard.guard.state import advance
@@ -39,11 +40,11 @@ class Admission:
             position = await self._states.get(run_id)
             while True:
                 position = await self._with_current_terms(position)
-                entry, after, decision, recorded = self._decide(position, event)
-                if await self._ledger.writer.commit(entry):
-                    self._states.keep(after)
-                    return decision
-                if first := await self._first_answer(run_id, recorded, decision):
+                step, entry = self._decide(position, event)
+                if await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state")):
+                    self._states.keep(Position(entry.head, step.state))
+                    return step.decision
+                if first := await self._first_answer(run_id, step.records[0], step.decision):
                     return first
                 position = await self._states.refresh(run_id)
 
@@ -64,11 +65,12 @@ class Admission:
                 f"The ledger did not commit within {COMMIT_SECONDS} seconds", fix="Run `agentguard doctor`."
             ) from None
 
-    def _decide(self, position: Position, event: AgentEvent) -> tuple[Entry, Position, Decision, AgentEvent]:
+    def _decide(self, position: Position, event: AgentEvent) -> tuple[Step, Entry]:
         policy, state = self._applied.policy, position.state
         placed = event.model_copy(update={"seq": position.head.seq + 1, "time": self._ledger.now()})
         step = decide(policy, state, placed, self._sealer)
-        entry = entry_for(step.state, position.head, step.records, unless=event.id)
+        entry = entry_for(step.books, position.head, step.records, unless=event.id)
+        checkpoint_if_due(entry, step)
         request = step.decision.request
         if request and request.state is RequestState.USED:
             entry.use_request(request)
@@ -76,7 +78,7 @@ class Admission:
             assert isinstance(event, ToolCall)
             verdict_lasts = policy.rulebook(state.labels).verdict_lasts
             entry.open_request(request, held_call(state, event, step.decision, self._sealer, verdict_lasts))
-        return entry, Position(entry.head, step.state), step.decision, step.records[0]
+        return step, entry
 
     async def _with_current_terms(self, position: Position) -> Position:
         """A changed AgentRun reaches the decision as an event, so that a replay sees it too."""

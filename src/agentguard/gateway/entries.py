@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from agentguard.guard.checkpoint import dump_state
+from agentguard.guard.decide import Step
 from agentguard.guard.holds import PENDING_NOTICE
 from agentguard.guard.sealing import Sealer
 from agentguard.guard.state import RunState
@@ -19,9 +20,12 @@ def entry_for(state: RunState, after: Head, events: Sequence[Event], *, unless: 
     """`state` is the run's state once `events` are in."""
     entry = Entry(state.run_id, after, events, unless=unless)
     entry.summarise(_summary(state))
-    if entry.head.seq // CHECKPOINT_EVERY > after.seq // CHECKPOINT_EVERY:
-        entry.checkpoint(dump_state(state))
     return entry
+
+
+def checkpoint_if_due(entry: Entry, step: Step) -> None:
+    if entry.head.seq % CHECKPOINT_EVERY < len(step.records):
+        entry.checkpoint(dump_state(step.state))
 
 
 def held_call(

@@ -1,6 +1,7 @@
 """The one pure function: (policy, run state, event) -> (decision, new run state)."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from agentguard.guard.answer import Answer, Objection
 from agentguard.guard.calls import effects_of
@@ -11,7 +12,7 @@ from agentguard.guard.policy.rulebook import Rulebook
 from agentguard.guard.policy.ruling import Match, Ruling, rule_on
 from agentguard.guard.responses import respond, stopped_notice
 from agentguard.guard.sealing import Sealer
-from agentguard.guard.state import RunState, advance
+from agentguard.guard.state import RunState, booked, remembered
 from agentguard.shell.effects import Effect, Kind
 from agentguard.trace.events import AgentEvent, Claim, Compaction, Decision, Outcome, ToolCall, ToolResult
 from agentguard.trace.terms import Lever, Mode, stricter
@@ -20,13 +21,19 @@ MAX_RECORDED_EFFECTS = 64
 _UNKEYED = Sealer(b"")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     decision: Decision
     """The answer for the agent."""
     records: tuple[AgentEvent] | tuple[AgentEvent, Decision]
     """What the ledger keeps, redacted. A decision with nothing to say about a mere report is left out."""
-    state: RunState
+    books: RunState
+    """The new state, but for the detectors' memory. Enough to commit on."""
+
+    @cached_property
+    def state(self) -> RunState:
+        """The new state. It is worked out when asked for, which the gateway does while Postgres commits."""
+        return remembered(self.books, *self.records)
 
 
 def decide(
@@ -53,10 +60,10 @@ def decide(
 
     decision = _worded(answer, state, event, policy.revision, enforced)
     if not (isinstance(event, ToolCall | Claim) or decision.findings or decision.context):
-        return Step(decision, (recorded,), advance(state, recorded))
+        return Step(decision, (recorded,), booked(state, recorded))
     sealed = sealer.seal_decision(decision, answering=event)
     told = sealed if decision.rewrite is None else sealed.model_copy(update={"rewrite": decision.rewrite})
-    return Step(told, (recorded, sealed), advance(state, recorded, sealed))
+    return Step(told, (recorded, sealed), booked(state, recorded, sealed))
 
 
 def _completed(event: AgentEvent, state: RunState, sealer: Sealer) -> AgentEvent:

@@ -4,6 +4,7 @@ import hmac
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 from agentguard.guard.secrets import could_be_secret, find_secrets, may_hold_secret, names_a_secret
@@ -41,7 +42,13 @@ class Sealer:
     key: bytes = field(repr=False)
 
     def digest(self, value: object) -> str:
-        return hmac.digest(self.key, canonical(value).encode(), "sha256").hex()
+        digest = self._keyed.copy()
+        digest.update(canonical(value).encode())
+        return digest.hexdigest()
+
+    @cached_property
+    def _keyed(self) -> hmac.HMAC:
+        return hmac.new(self.key, digestmod="sha256")
 
     def seal(self, event: E) -> E:
         return _Pass(self).over_event(event) if _needs_a_look(event) else event

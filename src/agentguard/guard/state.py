@@ -26,7 +26,7 @@ from agentguard.trace.events import (
     ToolCall,
     Verdict,
 )
-from agentguard.trace.terms import Terms
+from agentguard.trace.terms import LONGEST_LINE, Terms
 
 MAX_OPEN_REQUESTS = 64
 _LINKED_CALLS = 64  # how far back a result finds the event of its call
@@ -75,6 +75,7 @@ class RunState:
     tally: Tally = Tally()
     standings: tuple[Standing, ...] = ()
     calls: dict[str, str] = field(default_factory=dict)  # the client's id of a call -> its event
+    first_prompt: str = ""
     refusals: int = 0
     stopped_by: str = ""
     ended: bool = False
@@ -106,7 +107,7 @@ class RunState:
 
     @property
     def goal(self) -> str:
-        return self.terms.goal or self.memory.goal
+        return self.terms.goal or self.first_prompt
 
     def site(self, cwd: str) -> Site:
         site = self.setting.site
@@ -124,42 +125,46 @@ def fold(state: RunState, events: Iterable[Event]) -> RunState:
 
 
 def advance(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
+    return remembered(booked(state, event, decision), event, decision)
+
+
+def booked(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
+    """The cheap half of `advance`: everything but the detectors' memory."""
     if decision:
         state = _after_decision(state, event, decision)
     match event:
-        case ToolCall() if decision and not decision.allowed:
-            return state
-        case ToolCall():
-            return _after_allowed_call(state, event, decision)
+        case ToolCall() if decision is None or decision.allowed:
+            calls = {**state.calls, event.call_id: event.id}
+            if len(calls) > _LINKED_CALLS:
+                del calls[next(iter(calls))]
+            tally = Tally(state.tally.allowed + 1, state.tally.denied, state.tally.held, state.tally.drift)
+            return replace(state, tally=tally, calls=calls, ended=False)
         case Claim():
-            state = replace(state, refusals=state.refusals + 1 if decision and not decision.allowed else 0)
-        case Prompt(role="user"):  # a person spoke, and may have changed their mind about a denial
+            return replace(state, refusals=state.refusals + 1 if decision and not decision.allowed else 0)
+        case Prompt(role="user", agent=""):  # a person spoke, and may have changed their mind about a denial
             standings = tuple(s for s in state.standings if s.request.state is not RequestState.DENIED)
-            state = replace(state, standings=standings, refusals=0, ended=False)
+            first_prompt = state.first_prompt or event.text.strip()[:LONGEST_LINE]
+            return replace(state, standings=standings, first_prompt=first_prompt, refusals=0, ended=False)
         case Verdict():
-            state = replace(state, standings=tuple(_answered(s, event) for s in state.standings))
+            return replace(state, standings=tuple(_answered(s, event) for s in state.standings))
         case TermsChange():
-            state = replace(state, charter=Charter(state.start, event))
+            return replace(state, charter=Charter(state.start, event))
         case Continuation():
-            state = replace(state, stopped_by="", refusals=0)
+            return replace(state, stopped_by="", refusals=0)
         case RunEnd():
-            state = replace(state, ended=True)
-    return replace(state, memory=remember(state.memory, state.setting, event))
+            return replace(state, ended=True)
+    return state
 
 
-def _after_allowed_call(state: RunState, call: ToolCall, decision: Decision | None) -> RunState:
-    if decision and decision.rewrite is not None:
-        call = call.model_copy(update={"arguments": decision.rewrite})
-    calls = {**state.calls, call.call_id: call.id}
-    if len(calls) > _LINKED_CALLS:
-        del calls[next(iter(calls))]
-    tally = state.tally
+def remembered(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
+    """The other half. The detectors learn only of calls that may run, in the form in which they run."""
+    if decision and isinstance(event, ToolCall):
+        if not decision.allowed:
+            return state
+        if decision.rewrite is not None:
+            event = event.model_copy(update={"arguments": decision.rewrite})
     return replace(
-        state,
-        memory=remember(state.memory, state.setting, call, decision.effects if decision else ()),
-        tally=Tally(tally.allowed + 1, tally.denied, tally.held, tally.drift),
-        calls=calls,
-        ended=False,
+        state, memory=remember(state.memory, state.setting, event, decision.effects if decision else ())
     )
 
 

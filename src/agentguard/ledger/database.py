@@ -21,6 +21,7 @@ _DEFAULTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 10
 # An answer promises that its commit is on disk, whatever the server's own default.
 _SESSION = """
 SET search_path = agentguard;
+SET enable_seqscan = off; -- a plan that was cached while a table was small stays as it grows
 SET lock_timeout = '5s';
 SET idle_in_transaction_session_timeout = '10s';
 SET default_transaction_isolation = 'read committed';

@@ -1,6 +1,7 @@
 """Group commit: one writer takes whatever is queued. A timer would only add to a lone call's latency."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import psycopg
@@ -26,13 +27,15 @@ class Writer:
         self._queue: asyncio.Queue[_Waiting] = asyncio.Queue(MAX_QUEUED)
         self._cursor: Cursor | None = None  # kept, since a new one costs a tenth of a commit
 
-    async def commit(self, entry: Entry) -> bool:
+    async def commit(self, entry: Entry, *, meanwhile: Callable[[], object] | None = None) -> bool:
         """True once the entry is on disk. False if it was refused, and must be decided afresh."""
         waiting = _Waiting(entry, asyncio.get_running_loop().create_future())
         try:
             self._queue.put_nowait(waiting)
         except asyncio.QueueFull:
             raise UnavailableError(f"{MAX_QUEUED} events wait for the ledger", fix="Try again.") from None
+        if meanwhile:  # scheduled behind the writer's wake-up, so it runs while Postgres works
+            asyncio.get_running_loop().call_soon(meanwhile)
         return await waiting.taken
 
     async def run(self) -> None:

@@ -83,9 +83,7 @@ CREATE TRIGGER removed_with_run AFTER DELETE ON events REFERENCING OLD TABLE AS 
 -- Appends to many runs in one round trip and one commit. An entry is taken only if its run's head is
 -- still the one that it was decided on, so no replica can fork a chain or answer from stale memory.
 -- Returns the 0-based places of the entries that were not taken.
--- Plans are cached while the tables are small, and a sequential scan would stay as they grow.
-CREATE FUNCTION append(batch jsonb) RETURNS integer[] LANGUAGE plpgsql
-SET enable_seqscan = off SET search_path FROM CURRENT AS $$
+CREATE FUNCTION append(batch jsonb) RETURNS integer[] LANGUAGE plpgsql AS $$
 DECLARE
     entry   jsonb;
     run     text COLLATE "C";
