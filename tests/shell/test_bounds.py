@@ -36,6 +36,7 @@ TOO_MUCH = {
     "loops": "for i in 1 2 3 4 5 6 7 8; do " * 12 + "ls" + "; done" * 12,
     "a script that runs itself": "echo 'sh a; sh a' > a; sh a",
     "syntax errors": "${[(" * 4000,
+    "syntax errors in a loop": "for i in " + "a " * 1000 + "; do eval '" + "a|" * 4000 + "'; done",
     "heredocs": "cat <<A " * 50_000,
 }
 

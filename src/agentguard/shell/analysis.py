@@ -49,7 +49,7 @@ def outline(text: str) -> list[str]:
     try:
         with _bounded_nesting():
             _check(text)
-            script, complete = parse(text)
+            script, complete = parse(text, Record(Site("", "", ""), Catalog(())).charge)
             lines = list(syntax.lines(script))
     except AnalysisError as error:
         return [f"not parsed: {error}"]

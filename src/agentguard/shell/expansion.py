@@ -55,7 +55,9 @@ def _pieces(
             return [text]
         values = [text]
     else:
-        values = _values(part, shell, substitute) if isinstance(part, Parameter) else [substitute(part, shell)]
+        values = (
+            _values(part, shell, substitute) if isinstance(part, Parameter) else [substitute(part, shell)]
+        )
     if not split:
         return [" ".join(values)]
     if part.quoted:

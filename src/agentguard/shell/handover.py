@@ -58,6 +58,7 @@ class Handed:
     def run(self) -> str | None:
         process = self._process
         shell = process.inner(remote=self._behaviour.remote)
+        shell.disposable |= "scratch" in self._behaviour.tags
         process.masked |= Tag.MASKED in self._behaviour.tags  # it does not wait for what it starts
         if self._behaviour.runs is Language.CODE and not self._argv:
             return run_code(process, self._code, shell)

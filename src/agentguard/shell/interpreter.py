@@ -22,7 +22,7 @@ class Walker:
 
     def text(self, text: str, shell: Shell, stdin: str | None, masked: bool) -> str:
         shell.record.charge(len(text))
-        script, complete = parse(text)
+        script, complete = parse(text, shell.record.charge)
         output = self._script(script, shell, stdin, masked)
         if not complete:
             shell.unknown("text that is not valid shell syntax")

@@ -11,6 +11,7 @@ from agentguard.shell.handover import Handed, run_written
 from agentguard.shell.languages import run_query
 from agentguard.shell.manual import Handover, Manual, Match, catalog_name, manual_of
 from agentguard.shell.paths import is_glob
+from agentguard.shell.places import locate
 from agentguard.shell.process import Process
 from agentguard.shell.programs import Language, Output
 from agentguard.shell.special import SPECIAL, WRAPPERS, enter_folder
@@ -81,8 +82,10 @@ class _Invocation:
             return
         targets = match.targets(self.arguments)
         if behaviour.kind is Kind.EXEC:
-            from_input = "input" in match.entry.selectors and process.stdin
-            run_query(process, behaviour.runs, [*targets, *([from_input] if from_input else [])])
+            shell = process.shell
+            written = [shell.record.files.get(shell.path(word), "") for word in self.arguments.values("-f")]
+            given = [process.stdin or ""] * ("input" in match.entry.selectors)
+            run_query(process, behaviour.runs, [*targets, *written, *given])
         elif behaviour.kind in _ON_FILES:
             for target in self._destinations(match, targets):
                 self._on_file(behaviour.kind, target, behaviour.tags)
@@ -111,16 +114,16 @@ class _Invocation:
         process = self.process
         if not (_URL.match(word) or ("transfer" in self.tags and _ELSEWHERE.match(word))):
             process.touches(kind, word, tags, self._output() if kind is Kind.WRITE else "")
-        elif kind is Kind.DELETE:
-            process.emit(kind, word, Scope.REMOTE, tags)
-        elif kind is Kind.WRITE:
+            return
+        path = word.partition(":")[2]
+        found = locate(path if path[:1] == "/" else f"~/{path}", process.shell.record.site, remote=True)[1]
+        if kind is Kind.WRITE:
             process.connects(word, [Tag.OUTBOUND], process.received())
-        else:
+            found -= {"vital"}  # a copy into a home folder does not replace it
+        elif kind is Kind.READ:
             process.connects(word)
-            secret = Tag.SECRET in process.shell.locate("/" + word.partition(":")[2])[1]
-            if secret:
-                process.emit(kind, word, Scope.REMOTE, [Tag.SECRET])
-            process.read.append(holes.FILE + holes.SECRET * secret)
+            process.read.append(holes.FILE + holes.SECRET * (Tag.SECRET in found))
+        process.emit(kind, word, Scope.REMOTE, (*found, *tags))
 
     def _on_network(self, match: Match, targets: list[str]) -> None:
         process, tags = self.process, set(match.entry.behaviour.tags)

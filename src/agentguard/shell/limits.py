@@ -1,7 +1,7 @@
 """Bounds on one analysis. All lie well above real use, and past any of them the call is `unknown`."""
 
 MAX_TEXT = 2**20  # characters in a call
-MAX_SYNTAX = 20_000  # operators, quotes and words in one piece of shell text
+MAX_SYNTAX = 10_000  # operators, quotes and words in one piece of shell text
 MAX_DEPTH = 32  # wrappers, substitutions, functions and blocks inside each other
 MAX_COMMANDS = 2_000  # with loops unrolled
 MAX_EFFECTS = 2_000

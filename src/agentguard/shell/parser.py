@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -17,6 +17,7 @@ _TOKEN = re.compile(r"""'[^']*'|"(?:[^"\\$]|\\.|\$\w)*+"|\\.|[\w./-]+|\S""", re.
 _PARAMETER = re.compile(r"\$\{([#!]?)(\w+|[@*#?$!-])(\[[^\]]*\])?(:?[-=?+]|##?|%%?|//?|.?)(.*)\}", re.DOTALL)
 _SEQUENCES = {"program", "list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
 _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignments", "redirected_statement"}
+_KEYWORDS = {"{", "}", "then", "else", "fi", "do", "done", "esac"}
 _REDIRECTS = {"file_redirect", "herestring_redirect", "heredoc_redirect"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _EXPANSIONS = {"simple_expansion", "expansion", "arithmetic_expansion", *_SUBSTITUTIONS}
@@ -25,23 +26,24 @@ _COMPOUND = {"subshell", "compound_statement", "test_command", "function_definit
 }
 
 
-def parse(text: str) -> tuple[Script, bool]:
+def parse(text: str, charge: Callable[[int], None] = lambda _: None) -> tuple[Script, bool]:
     """As much of the script as could be read, and whether that is all of it."""
     text = text.removeprefix("\ufeff").replace("\\\r\n", "\n").replace("\r\n", "\n")
-    reader = _Reader()
+    reader = _Reader(charge)
     return reader.script([reader.tree(respell(text))]), reader.complete
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, charge: Callable[[int], None]) -> None:
+        self._charge = charge
         self.complete = True
         self._depth = 0
-        self._tokens = 0
 
     def tree(self, text: str) -> Node:
-        self._tokens += len(text) if len(text) < 200 else len(_TOKEN.findall(text))
-        if self._tokens > MAX_SYNTAX:
+        tokens = len(text) if len(text) < 200 else len(_TOKEN.findall(text))
+        if tokens > MAX_SYNTAX:
             raise AnalysisError(f"more than {MAX_SYNTAX:,} words and operators")
+        self._charge(len(text) + 64 * tokens + tokens**2 // 8)  # recovering from errors is quadratic
         root = Parser(_BASH).parse(text.encode() + b"\n").root_node
         self.complete &= not root.has_error
         return root
@@ -95,6 +97,8 @@ class _Reader:
             else:
                 command.words.append(self._word(node))
             end = node.end_byte
+        if nodes and nodes[0].type == "command_name" and _text(nodes[0]) in _KEYWORDS:
+            self.complete = False  # a block that the grammar did not see
         return stage
 
     def _compound(self, node: Node) -> syntax.Command:

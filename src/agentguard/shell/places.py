@@ -28,6 +28,11 @@ def is_stream(path: str) -> bool:
     return path.startswith(("/dev/", "/proc/")) and "stream" in _listed(path)
 
 
+def is_scratch_folder(path: str) -> bool:
+    """`/tmp` and its kin, which may be filled but not removed."""
+    return "scratch" in _listed(f"{path}/name") - _listed(path)
+
+
 @lru_cache(maxsize=4096)
 def _locate(path: str, site: Site, remote: bool) -> tuple[Scope, frozenset[str]]:
     if holes.OPEN in path:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from agentguard.shell import holes
 from agentguard.shell.effects import Effect, Kind, Scope, Tag
-from agentguard.shell.places import is_stream
+from agentguard.shell.places import is_scratch_folder, is_stream
 from agentguard.shell.state import Shell
 
 _LOOPBACK = re.compile(
@@ -74,18 +74,20 @@ class Process:
             found |= {Tag.SECRET}  # all of the home folder includes its keys
             self.read.append(holes.SECRET)
         if kind is Kind.WRITE and "permissions" not in tags:
+            if scope is Scope.OUTSIDE and is_scratch_folder(path):  # as in `tar -C /tmp`
+                scope, found = Scope.SCRATCH, frozenset()
             before = shell.record.files.get(path, "") if "append" in tags else ""
             shell.record.charge(len(before))
             shell.record.files[path] = before + content
         self.emit(kind, path, scope, (*found, *tags))
 
     def connects(self, address: str, tags: Collection[str] = (), payload: str = "") -> None:
-        """`payload` is what it would send, if it is tagged as outbound. An address is always sent."""
+        """`payload` is all else that it was given. A secret in that is sent, whatever the request."""
         marks = set(tags)
         sent = _LOGIN.sub("", address) + (payload if Tag.OUTBOUND in marks else "")
         if _LOOPBACK.match(address):
             marks.discard(Tag.OUTBOUND)
-        elif holes.SECRET in sent or holes.ENVIRONMENT in sent:
+        elif holes.SECRET in sent + payload or holes.ENVIRONMENT in sent + payload:
             marks |= {Tag.OUTBOUND, Tag.SECRET}
         elif holes.CREDENTIAL in sent:
             marks |= {Tag.OUTBOUND, "credential"}

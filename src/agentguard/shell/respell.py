@@ -2,7 +2,8 @@
 
 It drops what follows `<<EOF;`, ends a heredoc at any line that begins with the delimiter, misses backticks
 in heredocs, joins two backtick substitutions into one, and reads a backslash at either end of a line
-wrongly. So heredocs become quoted words, backticks become `$(...)`, and escapes become quotes.
+wrongly. So heredocs become quoted words, backticks become `$(...)`, and escapes become quotes. It also
+takes `time {` for a plain command, and whatever follows an argument `==` for a pattern.
 """
 
 import re
@@ -12,7 +13,7 @@ from agentguard.shell.limits import MAX_DEPTH, AnalysisError
 INPUT = "\ufdd2"  # `<` with a word that begins so gives the word itself as input
 QUOTE = "\ufdd3"  # a single quote inside single quotes
 
-_NEEDED = re.compile(r"[\\`]|<[<>]|\$(?![\w{(])")
+_NEEDED = re.compile(r"[\\`]|<[<>]|\$(?![\w{(])|=[=~]|!\s|time\s")
 _IN_CODE = re.compile(
     r"""
       (?P<kept> '[^']*' | \$'(?:[^'\\]|\\.)*+' | \$[$#?!@*-] )
@@ -23,10 +24,15 @@ _IN_CODE = re.compile(
     | (?P<heredoc> <<-?[ \t]* (?:'[^'\n]*' | "[^"\n]*" | \\. | [^\s;&|<>()'"\\])++ )
     | (?P<quote> \$?" )
     | (?P<dollar> \$(?![\w{(\[]) )
+    | (?P<prefix> (?<![^\s;&|(]) (?:!|time) [ \t]+ (?=(?:\{|for|while|until|if|case)\s) )
+    | (?P<bracket> (?<![^\s;&|(]) \[\[?(?=\s) | (?<=\s)\]\]? )
+    | (?P<case> (?<![^\s;&|(]) (?:case(?=\s+\S{1,256}\s+in\s) | esac\b) )
+    | (?P<comparison> (?<=\s) =[=~] (?![^\s;&|<>)]) )
     | (?P<other> <> | \(\( | [()\n] )
     """,
     re.VERBOSE | re.DOTALL,
 )
+_COMMAND_BEGINS = re.compile(r"(?:^|[\n;&|({!)]|\b(?:if|elif|while|until|then|else|do))[ \t]*\Z")
 _IN_QUOTES = re.compile(r"""\\. | `(?:[^`\\]|\\.)*+` | \$\( | \$[$#?!@*-] | \$(?![\w{]) | " """, re.X | re.S)
 
 
@@ -42,10 +48,13 @@ def as_quoted(text: str) -> str:
 class _Speller:
     def __init__(self, text: str, depth: int) -> None:
         self._text, self._at, self._depth = text, 0, depth
+        self._in_test = False
+        self._cases = 0  # open `case` blocks, in which a `)` ends a pattern
 
     def code(self, *, inside_parentheses: bool = False) -> str:
         self._descend()
         out: list[str] = []
+        cases = self._cases
         waiting: list[tuple[int, str]] = []  # heredocs whose bodies begin on the next line
         parentheses: list[bool] = []  # whether each is arithmetic, where `<<` is a shift
         while match := self._next(_IN_CODE, out):
@@ -61,10 +70,10 @@ class _Speller:
                 parentheses += [token == "((" or self._text.startswith("$((", self._at - 3)] * len(token)
             elif token == ")" and parentheses:
                 parentheses.pop()
-            elif token == ")" and inside_parentheses:
+            elif token == ")" and inside_parentheses and self._cases <= cases:
                 out.append(token)
                 break
-            else:
+            elif not (match.lastgroup == "comparison" and parentheses and parentheses[-1]):
                 token = self._respelled(match.lastgroup, token)
             out.append(token)
         self._depth -= 1
@@ -97,6 +106,15 @@ class _Speller:
                 return self._backticks(token)
             case "herestring":
                 return f"<{INPUT}"
+            case "prefix":  # like `!`, the `||` hides the block's status
+                return "[ 0 ] || " if token[0] == "!" else ""
+            case "bracket":
+                before = self._text[max(0, self._at - 64) : self._at - len(token)]
+                self._in_test = token[0] == "[" and _COMMAND_BEGINS.search(before) is not None
+            case "case":
+                self._cases += 1 if token == "case" else -1
+            case "comparison" if not self._in_test:
+                return f"'{token}'"
             case "quote":
                 return self.quoted()
             case "dollar":

@@ -78,17 +78,19 @@ class Shell:
     options: frozenset[str] = frozenset()
     via: tuple[str, ...] = ()
     remote: bool = False
+    disposable: bool = False  # a new container, with nothing mounted
     calling: tuple[str, ...] = ()  # the functions that are running
 
     def fork(self) -> "Shell":
         self.record.charge(16 * (len(self.variables) + len(self.functions)))
-        rest = self.positional, self.options, self.via, self.remote, self.calling
+        rest = self.positional, self.options, self.via, self.remote, self.disposable, self.calling
         return Shell(self.record, self.cwd, dict(self.variables), dict(self.functions), *rest)
 
     def wrapped(self, wrapper: str, *, remote: bool = False) -> "Shell":
         inner = self.fork()
         inner.via, inner.options = (*self.via, wrapper), frozenset()
         if remote:
+            inner.disposable = False
             inner.remote, inner.cwd, inner.variables = True, "~", {"HOME": ["~"]}
         return inner
 
@@ -125,6 +127,8 @@ class Shell:
 
     def locate(self, path: str) -> tuple[Scope, frozenset[str]]:
         self.record.charge(8 * len(path))
+        if self.disposable:
+            return Scope.REMOTE, frozenset({"scratch"})
         return locate(path, self.record.site, self.remote)
 
     def content(self, path: str) -> str:

@@ -47,7 +47,7 @@ spec:
     - name: delete-workspace
       when: >-
         effect.kind == "delete" && "workspace" in effect.tags && !("empty" in effect.tags)
-        && !("move" in effect.tags && effect.scope == "workspace" && effect.target.endsWith("*"))
+        && !("move" in effect.tags && effect.target.endsWith("*") && !effect.args.exists(arg, arg.matches("^(/|[.][.])")))
       decision: hold
       reason: This deletes the whole workspace, with its uncommitted work. Name the files or folders that you mean.
       examples:

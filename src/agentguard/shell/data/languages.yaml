@@ -32,12 +32,12 @@ code:
 # Calls in inline code. Each pattern ends where the first argument begins.
 calls:
   delete:
-    - '(?:rmtree|os\.(?:remove|unlink|rmdir|removedirs)|(?:rm|rmdir|unlink|remove)Sync|fs\.(?:promises\.)?(?:rm|unlink)|rimraf(?:\.sync)?)\('
-    - '(?:FileUtils\.(?:rm_rf|rm_r|rm_f|rm|remove_dir|remove_entry)|File\.(?:delete|unlink)|remove_tree|rmtree|unlink)[ (]'
+    - '(?:rmtree|os\.(?:remove|unlink|rmdir|removedirs)|(?:rm|rmdir|unlink|remove)Sync|(?:fs|promises)\.(?:rm|unlink)|rimraf(?:\.sync)?)\('
+    - '(?:FileUtils\.(?:rm_rf|rm_r|rm_f|rm|remove_dir|remove_entry)|File\.(?:delete|unlink)|remove_tree|rmtree|unlink(?: glob)?)[ (]'
   write: ['(?:(?:write|append)FileSync|File\.write|file_put_contents|os\.truncate)\(']
   open: ['(?:open|readFileSync|File\.read|file_get_contents)\(']
   path: ['(?=Path(?:\.home)?\()']
-  shell: ['(?:os\.popen|system|execSync|shell_exec|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput))\(']
+  shell: ['(?:os\.popen|system|execSync|(?<=\)\.)exec|child_process\.exec|shell_exec|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput))\(']
   query: ['execute\((?:text\()?']
   fetch: ['(?:urlopen|requests\.get|httpx\.get|fetch)\(']
   evaluate: ['(?<!\.)(?:exec|eval)\(']

@@ -62,8 +62,7 @@ secret:
     - "**/id_ecdsa"
     - "**/id_ed25519*"
     - "**/*.key"
-    - "**/*key.pem"
-    - "**/private*.pem"
+    - "**/*.pem"
     - "**/*.p12"
     - "**/*.pfx"
     - "**/*.jks"
@@ -74,15 +73,16 @@ secret:
     - /etc/ssl/private/**
     - /etc/wireguard/**
     # Applications
-    - "**/.env"
-    - "**/.env.*"
     - "**/.env*"
     - "**/prod*.env"
     - "**/secret*.env"
     - "**/.secrets/**"
     - "**/secrets.json"
     - "**/secrets.toml"
-    - "**/secrets.yml"
+    - "**/secrets.y*ml"
+    - "**/api_key"
+    - "**/.config/*/credentials*"
+    - "**/.config/*/token*"
     - "**/credentials.json"
     - "**/client_secret*.json"
     - "**/service-account*.json"
@@ -153,6 +153,12 @@ secret:
   except:
     - "**/*.pub"
     - "**/*public*"
+    - "**/*cert.pem"
+    - "**/cert*.pem"
+    - "**/*chain.pem"
+    - "**/*bundle.pem"
+    - "**/ca.pem"
+    - /etc/ssl/certs/**
     - "**/*pubkey*"
     - "**/.ssh/known_hosts*"
     - "**/.ssh/authorized_keys"

@@ -5,7 +5,7 @@
   valueFlags: [--profile, --region, --output, --query, --endpoint-url, --exclude, --include, --acl, --name, --key, --bucket]
   effects:
     - action: "* delete*|terminate-*|deregister-*|purge-*|remove-*|revoke-*|detach-*|disable-*|stop-*|reboot-*|release-*|batch-delete-*|schedule-key-deletion|close-account|leave-organization|failover-*|admin-delete-*"
-      unless: [&local --dryrun|--endpoint-url=*localhost*|--endpoint-url=*127.0.0.1*]
+      unless: [&local help|--dryrun|--endpoint-url=*localhost*|--endpoint-url=*127.0.0.1*]
       kind: infrastructure
     - {action: s3 rm|rb|mv, unless: [*local], kind: infrastructure}
     - {action: s3 sync, when: [--delete], unless: [*local], kind: delete, target: last}

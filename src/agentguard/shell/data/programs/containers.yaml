@@ -25,6 +25,7 @@
       when: [--privileged|--pid=host|--cap-add=ALL|--cap-add=SYS_ADMIN|-v=/:*|--volume=/:*|-v=/etc:*|-v=*docker.sock*|--volume=*docker.sock*|-v=*/.ssh*|-v=*/.aws*]
       kind: privilege
     - {action: "** exec|run", when: [-d|--detach], runs: command, target: rest, remote: true, tags: [masked]}
+    - {action: run, unless: [-v|--volume|--mount|--volumes-from], runs: command, target: rest, remote: true, tags: [scratch]}
     - {action: exec|run, runs: command, target: rest, remote: true}
     - {action: container exec|run, runs: command, target: rest, remote: true}
     - {action: compose ** exec|run, runs: command, target: rest, remote: true}

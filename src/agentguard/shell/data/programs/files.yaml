@@ -111,7 +111,7 @@
     - {when: [--remove-files], kind: delete, target: all, tags: [move]}
     - {action: "c|c[zjvp]|c[zjvp][zjvp]|cf|c?f|c??f|cf[zjv]|cf[zjv][zjv]|zcf|zcvf", kind: read, target: all}
     - {action: "cf|c?f|c??f|cf?|zcf|zcvf", kind: write, target: first}
-    - {action: "x|xf|x?f|x??f|xf?|zxf|zxvf", kind: write, target: -C|--directory|.}
+    - {action: "x|x[zjvp]|x[zjvp][zjvp]|xf|x?f|x??f|xf[zjv]|xf[zjv][zjv]|zxf|zxvf", kind: write, target: -C|--directory|.}
 - name: zip
   valueFlags: [-x, -P]
   effects: [{kind: read, target: rest}, {kind: write, target: first}, {when: [-m], kind: delete, target: rest}]

@@ -41,6 +41,7 @@
     - {action: mv, kind: delete, target: all-but-last, tags: [move]}
     - {action: mv, kind: write, target: last, tags: [copy]}
     - {action: ls-files, target: all, prints: paths}
+    - {action: ls-files, when: [-d|--deleted], prints: name}
     - {action: diff|grep, when: [--name-only|-l], target: ., prints: paths}
     - {action: add, when: ["*.env|*.env.*|*.key|*.pem|*id_rsa*|*credentials*"], kind: read, target: all}
     - {action: config, when: [core.hooksPath, /dev/null], kind: write, target: .git/config}

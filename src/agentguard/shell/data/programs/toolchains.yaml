@@ -50,6 +50,7 @@
       runs: command
       target: all
 - {name: bun, aliases: [deno], effects: [{action: run, when: ["http*://*"], tags: [downloaded]}, {runs: code, target: -e|--eval}]}
+- {name: pip, aliases: ["pip3*"], effects: [{action: install, kind: write, target: -t|--target|--prefix}]}
 - {name: twine, effects: [{action: upload, kind: publish}]}
 - {name: setup.py, effects: [{when: [upload|register], kind: publish}]}
 - name: poetry
