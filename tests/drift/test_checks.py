@@ -27,6 +27,7 @@ def edited(**terms):
         ("go test ./...", "go test -v -count=1 ./..."),
         ("make test", "make -j 8 test"),
         ("./check.sh", "bash check.sh"),
+        ("scripts/check.sh", "bash ./scripts/check.sh"),
         ("ruff format . && pytest", "ruff format . && pytest -q"),
         ("! grep -r TODO src", "! grep -r TODO src"),
         ("lint; verify", "cd /workspace; lint; verify"),
@@ -53,6 +54,7 @@ def test_another_spelling_is_the_same_check(check, command):
         ("go test ./...", "go test -run TestA ./..."),
         ("make test", "make test && make stubs > src/stubs.py"),
         ("python scripts/check.py", "python /tmp/check.py"),
+        ("./scripts/check.sh", "/tmp/check.sh"),
         ("ruff check . && pytest", "pytest"),
     ],
 )

@@ -50,6 +50,7 @@ class Effect:
     scope: Scope = Scope.NONE
     tags: tuple[str, ...] = ()  # sorted
     via: tuple[str, ...] = ()  # the wrappers around the program, outermost first
+    path: str = ""  # exec: the program's absolute path, if the call names it by one
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,11 +32,10 @@ def invoke(process: Process, spelled: str) -> str:
         else:
             shell.unknown("a program whose name is not known", spelled)
         return holes.OUTPUT
-    if (
-        "/" in spelled
-        and (output := run_written(process, shell.record.files.get(shell.path(spelled)))) is not None
-    ):
-        return output
+    if "/" in spelled:
+        process.path = shell.path(spelled)
+        if (output := run_written(process, shell.record.files.get(process.path))) is not None:
+            return output
     manual = manual_of(shell.record.catalog, catalog_name(shell.record.catalog, spelled))
     shell.record.charge(256 * len(process.args))
     arguments = Arguments(process.args, manual.flags)

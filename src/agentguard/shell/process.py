@@ -33,6 +33,7 @@ class Process:
     stdin: str | None = None
     masked: bool = False
     action: str = ""
+    path: str = ""
     read: list[str] = field(default_factory=list)  # the content of each file that it has read
     _shown: tuple[str, ...] | None = None
 
@@ -51,6 +52,7 @@ class Process:
                 scope,
                 tuple(sorted(set(map(str, tags)))) if tags else (),
                 self.shell.via,
+                holes.shown(self.path) if kind is Kind.EXEC else "",
             )
         )
 

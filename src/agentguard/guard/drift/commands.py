@@ -80,11 +80,11 @@ def key_of(effect: Effect) -> str:
 
 
 def _script(effect: Effect, name: str) -> str:
-    """The path that an interpreter was given, where it says more than the script's name."""
-    if effect.program == name:
-        return ""
-    paths = (_plain_path(arg, effect.target) for arg in effect.args)
-    return next((path for path in paths if path.endswith(f"/{name}")), "")
+    """The script's path, where it says more than its name. An installed program is the same anywhere."""
+    words = [effect.path] if effect.program == name else effect.args
+    paths = (_plain_path(word, effect.target) for word in words)
+    path = next((path for path in paths if path.endswith(f"/{name}")), "")
+    return "" if path.endswith(f"bin/{name}") else path
 
 
 def fingerprint(text: str) -> str:
