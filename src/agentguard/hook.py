@@ -191,7 +191,7 @@ def _fail(client: str, flags: dict[str, str], payload: bytes, problem: str) -> i
         answer = None if enforced and not stopping else b"{}"
     _signal.alarm(0)
     if sys.stderr:
-        sys.stderr.write(f"AgentGuard: {problem}\n")
+        sys.stderr.write(f"agentguard-hook: {problem}\n")
     sys.stdout.buffer.write(answer or b"")
     return 2 if answer is None else 0  # every client takes 2, with words on stderr, as a block
 

@@ -193,7 +193,7 @@ class TestBadPayloads:
             (payload("PreToolUse", tool_input={}), "tool"),
             (
                 payload("PreToolUse", tool_name="T", tool_input={"a": json.loads("[" * 99 + "]" * 99)}),
-                "64 levels",
+                "30 levels",
             ),
         ],
         ids=lambda value: value if isinstance(value, str) else "",

@@ -79,6 +79,8 @@ def test_a_person_lets_a_stopped_run_continue(stack, client):
     ("stopped", "same", "other"),
     [
         ("rm -rf /srv/cache", "cd /srv && nice rm -fr 'cache'", "rm -rf /srv/cache /srv/data"),
+        ("cd a && git reset --hard", "(cd /workspace/a; git reset --hard)", "cd b && git reset --hard"),
+        ("terraform destroy", "terraform destroy", "AWS_PROFILE=other terraform destroy"),
         ("deploy staging", "A=1 timeout 9 deploy staging", "deploy staging prod"),
         ('rm -rf "$(cat list)"', 'rm -rf "$(cat list)"', 'rm -rf "$(cat other)"'),
     ],
@@ -124,3 +126,10 @@ def test_a_bad_reload_keeps_the_last_good_revision_and_says_so(stack, run):
 def test_a_wrong_name_is_one_line_and_an_exit_code(stack, command, code):
     done = stack.cli(*command)
     assert (done.returncode, done.stderr.count("\n"), done.stderr[:7]) == (code, 1, "error: ")
+
+
+def test_a_constraint_that_is_not_understood_is_said_to_be_unenforced(stack):
+    anchors = {"workspace": "/srv/shop", "constraints": ["Do not edit tests/", "Be tasteful"]}
+    run = {"kind": "AgentRun", "metadata": {"name": "shop"}, "spec": {"anchors": anchors}}
+    [warning] = stack.cli("apply", "-f", "-", input=json.dumps(run)).stderr.splitlines()
+    assert warning.startswith('warning: "Be tasteful" is not enforced')

@@ -74,10 +74,11 @@ def test_a_retried_rewrite_never_runs_a_redaction_marker(gateway):
     )
     gateway.people.apply([manifest(rule, "rewrites")])
     run, call = (
-        gateway.open(adapter=Adapter(name="t", controls=tuple(Lever))),
+        gateway.open(session="rewriting", adapter=Adapter(name="t", controls=tuple(Lever))),
         bash("sync --token=s3cret-value"),
     )
     assert run.submit(call).rewrite == run.submit(call).rewrite == {"command": "sync --token=s3cret-value -n"}
+    assert gateway.open(session="rewriting").submit(bash("sync")).outcome == "deny"
     gateway.people.delete("AgentPolicy", "rewrites")
     assert run.submit(call).outcome == "deny"
 

@@ -44,18 +44,28 @@ def test_a_stored_policy_that_cannot_load_never_fails_open(start_gateway):
     assert run.submit(bash("ls")).allowed
 
 
-def test_sessions_that_start_in_an_applied_runs_workspace_share_it(gateway):
+def test_each_session_that_starts_in_an_applied_runs_workspace_takes_its_terms(gateway):
     gateway.people.apply([agent_run("shop", "budgets: {calls: 1}")])
-    first, second = gateway.open(cwd="/srv/shop"), gateway.open(cwd="/srv/shop/api", mode=Mode.OBSERVE)
-    assert (second.id, second.mode, gateway.people.run(first.id).name) == (first.id, "enforce", "shop")
-    assert [run.submit(bash("ls")).allowed for run in (first, second)] == [True, False]
-    assert gateway.open(cwd="/srv/shopping").id != first.id
-    assert gateway.open(cwd="/srv/shop", terms=Terms()).id != first.id
+    for cwd in ("/srv/shop", "/srv/shop/api"):
+        run = gateway.open(cwd=cwd, mode=Mode.OBSERVE)
+        assert (run.mode, gateway.people.run(run.id).name) == ("enforce", "shop")
+        assert [run.submit(bash("ls")).allowed for _ in range(2)] == [True, False]
+    assert gateway.open(cwd="/srv/shopping", mode=Mode.OBSERVE).mode == "observe"
 
 
-def test_a_session_cannot_leave_its_run_by_changing_folder(gateway):
+def test_a_session_cannot_shed_an_applied_mode_by_moving_or_by_bringing_terms(gateway):
     gateway.people.apply([agent_run("fenced")])
-    assert gateway.open(session="s", cwd="/srv/fenced").id == gateway.open(session="s", cwd="/tmp").id
+    gateway.open(session="s", cwd="/srv/fenced", mode=Mode.OBSERVE)
+    assert gateway.open(session="s", cwd="/tmp", mode=Mode.OBSERVE).mode == "enforce"
+    assert gateway.open(cwd="/srv/fenced", mode=Mode.OBSERVE, terms=Terms()).mode == "enforce"
+
+
+def test_a_session_that_began_in_enforce_stays_so_under_an_observing_run(gateway):
+    gateway.people.apply([agent_run("lax", "mode: observe")])
+    gateway.open(session="strict", cwd="/srv/lax")
+    assert (
+        not gateway.open(session="strict", cwd="/srv/lax", mode=Mode.OBSERVE).submit(bash("deploy")).allowed
+    )
 
 
 def test_a_changed_run_applies_from_its_next_event_and_is_recorded(gateway):

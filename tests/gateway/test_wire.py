@@ -72,9 +72,10 @@ def test_any_bytes_in_a_result_are_stored(gateway, stub, ticket):
         (call("[]"), "not a JSON object"),
         (call('{"a": NaN}'), "is not JSON"),
         (call('{"a": 1e999}'), "too large a number"),
+        (call(f'{{"a": {10**400}}}'), "too large a number"),
         (call('{"a": "\\ud800"}'), "is not JSON"),
-        (call('{"a":' * 65 + "1" + "}" * 65), "more than 64 levels"),
-        (call('{"a":' * 100_000), "more than 64 levels"),
+        (call('{"a":' * 31 + "1" + "}" * 31), "more than 30 levels"),
+        (call('{"a":' * 100_000), "more than 30 levels"),
         (call('{"a": [' + "0," * 100_000 + "0]}"), "more than 100,000 values"),
         ({"id": "e", "tool_result": {"call_id": "c", "status": "fine"}}, "status"),
         ({"id": "e", "subagent": {}}, "phase: is required"),
@@ -146,3 +147,8 @@ def test_every_method_for_people_refuses_a_run_token(gateway, ticket, method):
             refusal(lambda request: list(rpc(request, metadata=metadata)), request).code()
             == Code.PERMISSION_DENIED
         )
+
+
+def test_text_that_the_wire_cannot_carry_is_our_own_error(gateway):
+    with pytest.raises(InvalidInputError, match="cannot be sent"):
+        gateway.open().submit(bash("ls \udc80"))

@@ -22,6 +22,9 @@ def rule(when, extra=""):
         (rule('effect.kind == "remove"'), 'effect.kind is never "remove"'),
         (rule('history.check in ["passed", "green"]'), 'never "green"'),
         (rule('call.tool == "x" && call.command.matches("(")'), "invalid regular expression"),
+        (rule('within(effect.target, "migrations/")'), "paths are absolute"),
+        (rule('call.tool in ["Write"]'), 'Write "write"'),
+        ("rules: [{name: r, when: true, context: x}]", "Put it in quotes"),
         (rule("call.arguments.amount > 500"), "has(call.arguments.amount)"),
         (rule("(" * 500 + "true" + ")" * 500), "spec.rules[0].when"),
         (rule("false", "examples: [{command: ls, expect: deny}]"), "expects deny, and gets allow"),
@@ -59,3 +62,8 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
 @pytest.mark.parametrize("text", [b"", b"spec:", b"kind: AgentRun\nspec: {anchors: , budgets: }"])
 def test_every_field_of_a_hooks_run_file_is_optional(text):
     assert read_agent_run(text, source="run.yaml").spec.terms.anchors.check == ""
+
+
+def test_aliases_cannot_multiply_a_long_text():
+    with pytest.raises(InvalidInputError, match="once its aliases are expanded"):
+        read_manifests(f"a: &a {'x' * 100_000}\nb: [{'*a, ' * 1000}]".encode(), source="bomb.yaml")

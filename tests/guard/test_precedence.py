@@ -1,6 +1,7 @@
 import pytest
 
 from agentguard.trace.events import ToolCall
+from agentguard.trace.limits import MAX_ARGUMENT_DEPTH
 from agentguard.trace.terms import Mode
 from tests.guard.play import HOLD_DEPLOYS, Play
 
@@ -117,3 +118,11 @@ def test_screening_by_an_effects_sort_never_hides_a_match(when):
     play = Play(f"rules: [{{name: r, when: '{when}', decision: deny, reason: x}}]")
     play.bash("deploy")
     assert play.bash("deploy now", cwd="api").reason.startswith("x")
+
+
+def test_a_rule_can_read_arguments_as_deep_as_the_limit():
+    arguments = {"a": 1}
+    for _ in range(MAX_ARGUMENT_DEPTH - 1):
+        arguments = {"a": arguments}
+    play = Play("rules: [{name: r, when: has(call.arguments.a), context: seen}]")
+    assert play.send(ToolCall(tool="deep", arguments=arguments)).context == "seen"

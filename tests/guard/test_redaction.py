@@ -31,6 +31,8 @@ PLANTED = [
     (f"curl -H 'Authorization: Bearer {BODY}' localhost", BODY),
     (f"curl -H 'X-Api-Key: {BODY}' localhost", BODY),
     (f"aws configure set aws_secret_access_key {BODY}", BODY),
+    (f"\x1b[01;31mghp_{BODY}\x1b[m", BODY),
+    (f'{{"log": "line\\nsk-{BODY}"}}', BODY),
     (f"client-key-data: {BODY}", BODY),
     (f"curl 'localhost/?access_token={BODY}&page=2'", BODY),
     *(
@@ -43,6 +45,14 @@ PLANTED = [
             '{"password": "@@"}',
             'curl -d "{\\"password\\": \\"@@\\"}" localhost',
             "password: @@",
+            "<password>@@</password>",
+            "echo @@ | docker login --password-stdin",
+            "the db password is @@",
+            "password: |\n  @@",
+            'DB_PASSWORD="%@@"',
+            "DB_PASSWORD=-@@",
+            "curl -u admin:'two @@' localhost",
+            'PASSWORD="a\\$@@"; echo $PASSWORD',
             "- name: DB_PASSWORD\n  value: @@",
             "tool --password @@",
             "tool --api-key=@@",
@@ -130,3 +140,36 @@ def test_a_long_result_keeps_its_ends_and_a_keyed_digest_of_the_whole():
 def test_no_half_of_a_secret_is_left_at_a_cut():
     output = "x" * (MAX_STORED_TEXT // 2 - 16) + f" ghp_{BODY} " + "y" * 10**6
     assert BODY[:8] not in Sealer(b"").seal(ToolResult(call_id="c", output=output)).output
+
+
+@pytest.mark.parametrize("value", ["test", "workspace", "exec", "2026"])
+def test_a_secret_that_is_an_ordinary_word_breaks_nothing(value):
+    play = Play(anchors=Anchors(check="npm test"))
+    play.send(ToolCall(tool="write", arguments={"path": "tests/a.py", "content": f"token = {value}"}))
+    assert play.records[-1].effects[-1].target == "/workspace/tests/a.py"
+    play.bash(f"JWT_SECRET={value} npm test")
+    assert play.state.memory.check == "passed"
+
+
+def test_a_closing_quote_opens_no_secret():
+    command = 'echo "token=" && kubectl delete ns prod && echo "x"'
+    assert Sealer(b"").redact_text(command) == command
+
+
+def test_calls_that_differ_only_in_a_secret_are_no_loop():
+    play = Play("drift: {loop: hold}")
+    assert all(play.bash(f"tool --token=value-{n}", output="no").allowed for n in range(6))
+
+
+def test_markers_never_push_a_text_out_of_its_field_or_cut_it_silently():
+    start = Play(goal="token=abcd\n" * 1400, labels={"team": "sk-platform-engineering-prod"}).records[0]
+    sealed = Sealer(b"").seal(start)
+    assert (sealed.terms.goal[-1], sealed.labels) == ("…", start.labels)
+    assert Sealer(b"").seal(Claim(text="token=abcd\n" * 300 + "last")).text.endswith("last")
+
+
+def test_an_event_with_too_much_to_search_is_cut_and_never_kept_unsearched():
+    call = ToolCall(tool="t", arguments={"rows": [f"token={PASSWORD}\n" * 3000] * 90})
+    kept = Sealer(b"").seal(call).model_dump_json()
+    assert PASSWORD not in kept
+    assert "[CUT: too much to search for secrets]" in kept

@@ -57,3 +57,8 @@ def test_an_approval_covers_the_rewrite_that_was_shown_and_no_other():
     assert play.bash("deploy").outcome == "hold"
     play.policy = shown
     assert play.bash("deploy").allowed
+
+
+def test_a_rewrite_cannot_undo_another_policys_denial():
+    denying = """rules: [{name: never, when: 'call.command == "deploy"', decision: deny, reason: x}]"""
+    assert Play(DRY_RUN, denying).bash("deploy").rule == "other/never"

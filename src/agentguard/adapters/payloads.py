@@ -9,6 +9,7 @@ from agentguard.errors import InvalidInputError
 from agentguard.trace.limits import MAX_EVENT_BYTES
 
 MAX_TEXT_BYTES = MAX_EVENT_BYTES - 2**16  # leaves room for the rest of the event
+BY_CONTENT = "input:"  # starts the id of a call that was made from its input
 PLACE = "the hook's input"
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -47,4 +48,5 @@ def fitted(text: str) -> str:
 
 
 def content_id(content: bytes) -> str:
+    """The sidecar keys it before it is sent."""
     return sha256(content).hexdigest()[:32]

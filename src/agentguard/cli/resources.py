@@ -9,10 +9,12 @@ import click
 
 from agentguard.cli.files import MANIFEST_PATH, as_yaml, compile_policies, load, pointing_into
 from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.timeline import unread_constraints
 from agentguard.client.people import People
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.guard.examples import try_examples
 from agentguard.home import Home
+from agentguard.resources.agent_run import AgentRun
 from agentguard.resources.manifests import KINDS, check_applicable
 from agentguard.v1.people_pb2 import Resource
 from agentguard.wire import to_fields
@@ -58,6 +60,10 @@ def apply(paths: tuple[Path, ...], as_json: bool) -> None:
             f"{error}\nNothing was applied: the last good revision stays in force."
         ) from None
     _report(applied, as_json)
+    for manifest in manifests:
+        if isinstance(manifest.resource, AgentRun):
+            for warning in unread_constraints(manifest.resource.spec.terms):
+                click.echo(f"warning: {warning}", err=True)
 
 
 @click.command()

@@ -49,9 +49,11 @@ def list_(limit: int | None, as_json: bool) -> None:
 
 
 def _row(run: Run) -> tuple[object, ...]:
-    counts = (run.allowed, run.held, run.denied, sum(run.drift.values()))
+    mode = to_fields(run)["mode"]
+    stopped = (f"would {count}" if count and mode == "observe" else count for count in (run.held, run.denied))
+    counts = (run.allowed, *stopped, sum(run.drift.values()))
     active = f"{span(run.updated.ToDatetime(UTC))} ago"
-    return (run.id, run.phase, to_fields(run)["mode"], *counts, active, run.goal or run.name or run.workspace)
+    return (run.id, run.phase, mode, *counts, active, run.goal or run.name or run.workspace)
 
 
 @runs.command()

@@ -7,7 +7,18 @@ import click
 
 from agentguard.cli.output import COLOURS
 from agentguard.cli.terminal import one_line
-from agentguard.trace.events import Decision, Event, Outcome, RunStart, ToolCall, ToolResult, Verdict
+from agentguard.guard.drift.constraints import unread
+from agentguard.trace.events import (
+    Decision,
+    Event,
+    Outcome,
+    RunStart,
+    TermsChange,
+    ToolCall,
+    ToolResult,
+    Verdict,
+)
+from agentguard.trace.terms import Terms
 
 _MARGIN = " " * 17
 _BOOKKEEPING = {"id", "seq", "time", "parent", "agent", "capture", "source", "mode", "kind"}
@@ -21,6 +32,15 @@ def lines_for(event: Event) -> Iterator[str]:
     agent = f"[{event.agent}] " if event.agent else ""
     label, text = _describe(event)
     yield f"{event.seq:>5}  {time:8}  {click.style(one_line(label), bold=True)} {one_line(agent + text, 140)}"
+    if isinstance(event, RunStart | TermsChange):
+        yield from (_MARGIN + warning for warning in unread_constraints(event.terms))
+
+
+def unread_constraints(terms: Terms) -> list[str]:
+    return [
+        f'"{one_line(line)}" is not enforced: its wording is not understood. Try "Do not edit PATH".'
+        for line in unread(terms.anchors.constraints)
+    ]
 
 
 def _describe(event: Event) -> tuple[str, str]:

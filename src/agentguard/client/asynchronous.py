@@ -41,7 +41,7 @@ class AsyncClient:
         request = messages.open_request(session, adapter, cwd, home, mode, terms, dirty_files, labels)
         with worded_errors(self._address):
             response = await self._stub.OpenRun(request, timeout=self._timeout)
-        return AsyncRun(self, messages.Ticket.of(response))
+        return AsyncRun(self, messages.Ticket.of(response, adapter))
 
     async def close(self) -> None:
         await self._channel.close()
@@ -76,7 +76,7 @@ class AsyncRun:
         client = self._client
         with worded_errors(client._address):
             response = await client._stub.Submit(self._ticket.submission(event), timeout=client._timeout)
-        return messages.decision_of(response)
+        return self._ticket.decision(response)
 
     async def _wait(self, request_id: str, seconds: float) -> RequestState:
         request = self._ticket.wait(request_id, seconds)

@@ -39,7 +39,8 @@ class Client:
         """Starts a run, or finds the one that `session` started before."""
         request = messages.open_request(session, adapter, cwd, home, mode, terms, dirty_files, labels)
         with worded_errors(self._address):
-            return Run(self, messages.Ticket.of(self._stub.OpenRun(request, timeout=self._timeout)))
+            response = self._stub.OpenRun(request, timeout=self._timeout)
+        return Run(self, messages.Ticket.of(response, adapter))
 
     def close(self) -> None:
         self._channel.close()
@@ -74,7 +75,7 @@ class Run:
         client = self._client
         with worded_errors(client._address):
             response = client._stub.Submit(self._ticket.submission(event), timeout=client._timeout)
-        return messages.decision_of(response)
+        return self._ticket.decision(response)
 
     def _wait(self, request_id: str, seconds: float) -> RequestState:
         request = self._ticket.wait(request_id, seconds)

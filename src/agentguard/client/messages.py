@@ -1,9 +1,11 @@
 """What the blocking and the asynchronous client both send and read."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from agentguard.errors import InvalidInputError
 from agentguard.trace.events import AgentEvent, Decision, Outcome, RequestState, new_id
 from agentguard.trace.terms import Adapter, Lever, Mode, Signal, Terms
 from agentguard.v1 import agent_pb2
@@ -37,7 +39,16 @@ def open_request(
         "dirty_files": dirty_files,
         "labels": labels,
     }
-    return to_message(agent_pb2.OpenRunRequest, fields)
+    with _fit_for_the_wire("run"):
+        return to_message(agent_pb2.OpenRunRequest, fields)
+
+
+@contextmanager
+def _fit_for_the_wire(place: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:  # half of a surrogate pair, or a number out of range
+        raise InvalidInputError(f"cannot be sent ({error})", place=place) from None
 
 
 @dataclass(frozen=True)
@@ -47,15 +58,29 @@ class Ticket:
     run_id: str
     run_token: str = field(repr=False)
     mode: Mode
+    takes_rewrites: bool
 
     @classmethod
-    def of(cls, response: agent_pb2.OpenRunResponse) -> "Ticket":
-        return cls(response.run_id, response.run_token, Mode(to_fields(response).get("mode") or "enforce"))
+    def of(cls, response: agent_pb2.OpenRunResponse, adapter: Adapter) -> "Ticket":
+        mode = Mode(to_fields(response).get("mode") or Mode.ENFORCE)
+        return cls(response.run_id, response.run_token, mode, Lever.REWRITE in adapter.controls)
 
     def submission(self, event: AgentEvent) -> agent_pb2.SubmitRequest:
-        return agent_pb2.SubmitRequest(
-            run_id=self.run_id, run_token=self.run_token, event=event_to_wire(event)
-        )
+        with _fit_for_the_wire("event"):
+            return agent_pb2.SubmitRequest(
+                run_id=self.run_id, run_token=self.run_token, event=event_to_wire(event)
+            )
+
+    def decision(self, response: agent_pb2.SubmitResponse) -> Decision:
+        fields = to_fields(response.decision)
+        if fields.get("outcome") not in tuple(Outcome):
+            fields["outcome"] = Outcome.DENY
+        if "rewrite" in fields and not self.takes_rewrites:  # another client opened this session first
+            fields |= {
+                "outcome": Outcome.DENY,
+                "reason": f"Make the call with {fields.pop('rewrite')} instead.",
+            }
+        return Decision.model_validate(fields)
 
     def wait(self, request_id: str, seconds: float) -> agent_pb2.WaitForVerdictRequest:
         return agent_pb2.WaitForVerdictRequest(
@@ -64,13 +89,6 @@ class Ticket:
             request_id=request_id,
             wait_seconds=min(seconds, LONGEST_WAIT_SECONDS),
         )
-
-
-def decision_of(response: agent_pb2.SubmitResponse) -> Decision:
-    fields = to_fields(response.decision)
-    if fields.get("outcome") not in tuple(Outcome):
-        fields["outcome"] = Outcome.DENY
-    return Decision.model_validate(fields)
 
 
 def state_of(response: agent_pb2.WaitForVerdictResponse) -> RequestState:

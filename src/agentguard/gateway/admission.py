@@ -11,7 +11,7 @@ from agentguard.gateway.entries import checkpoint_if_due, entry_for, held_call
 from agentguard.gateway.states import Position, States
 from agentguard.guard.decide import Step, decide
 from agentguard.guard.holds import derived_id
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import Sealer, shows_marks
 from agentguard.guard.state import advance
 from agentguard.ledger.entry import Entry
 from agentguard.ledger.ledger import Ledger
@@ -28,6 +28,7 @@ from agentguard.trace.events import (
 )
 
 COMMIT_SECONDS = 5
+_LARGE_EVENT_BYTES = 16 * 2**10
 _SET_BY_GATEWAY = {"seq", "time", "parent", "mode"}
 
 
@@ -35,16 +36,20 @@ class Admission:
     def __init__(self, ledger: Ledger, applied: Applied, states: States, sealer: Sealer) -> None:
         self._ledger, self._applied, self._states, self._sealer = ledger, applied, states, sealer
 
-    async def submit(self, run_id: str, event: AgentEvent) -> Decision:
+    async def submit(self, run_id: str, event: AgentEvent, *, size: int) -> Decision:
         async with self._turn(run_id):
             position = await self._states.get(run_id)
             while True:
                 position = await self._with_current_terms(position)
-                step, entry = self._decide(position, event)
+                if size > _LARGE_EVENT_BYTES:  # other runs must not wait for it
+                    step, entry = await asyncio.to_thread(self._decide, position, event)
+                    await asyncio.to_thread(getattr, step, "state")
+                else:
+                    step, entry = self._decide(position, event)
                 if await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state")):
                     self._states.keep(Position(entry.head, step.state))
                     return step.decision
-                if first := await self._first_answer(run_id, step.records[0], step.decision):
+                if first := await self._first_answer(run_id, step):
                     return first
                 position = await self._states.refresh(run_id)
 
@@ -69,7 +74,7 @@ class Admission:
         policy, state = self._applied.policy, position.state
         placed = event.model_copy(update={"seq": position.head.seq + 1, "time": self._ledger.now()})
         step = decide(policy, state, placed, self._sealer)
-        entry = entry_for(step.books, position.head, step.records, unless=event.id)
+        entry = entry_for(step.interim, position.head, step.records, unless=event.id)
         checkpoint_if_due(entry, step)
         request = step.decision.request
         if request and request.state is RequestState.USED:
@@ -102,7 +107,8 @@ class Admission:
             else None
         )
 
-    async def _first_answer(self, run_id: str, sent: AgentEvent, fresh: Decision) -> Decision | None:
+    async def _first_answer(self, run_id: str, step: Step) -> Decision | None:
+        sent, fresh = step.records[0], step.decision
         events = [stored.event() for stored in await self._ledger.runs.event_and_next(run_id, sent.id)]
         if not events:
             return None
@@ -113,10 +119,10 @@ class Admission:
         first = events[-1]
         if not isinstance(first, Decision):
             return Decision(id=fresh.id, parent=sent.id)
-        if first.rewrite is None or not (first.allowed and self._sealer.shows_marks(first.rewrite)):
+        if first.rewrite is None or not (first.allowed and shows_marks(first.rewrite)):
             return first
         # The stored rewrite has lost a secret, and must not be run as it stands.
-        if self._sealer.seal_decision(fresh, answering=sent).rewrite == first.rewrite:
+        if isinstance(sealed := step.records[-1], Decision) and sealed.rewrite == first.rewrite:
             return first.model_copy(update={"rewrite": fresh.rewrite})
         reason = "The call's rewrite cannot be given again, since the policy has changed. Make the call anew."
         return first.model_copy(update={"outcome": Outcome.DENY, "rewrite": None, "reason": reason})

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from agentguard.errors import InvalidInputError
 from agentguard.gateway.admission import Admission
 from agentguard.gateway.failures import Context, as_status
-from agentguard.gateway.sessions import Opening, Sessions
+from agentguard.gateway.opening import Opener, OpenRequest
 from agentguard.ledger.ledger import Ledger
 from agentguard.ledger.watch import wait_for
 from agentguard.trace.events import RequestState
@@ -19,23 +19,23 @@ _POLL_SECONDS = 1.0
 
 
 class AgentService(AgentServiceServicer):
-    def __init__(self, ledger: Ledger, sessions: Sessions, admission: Admission) -> None:
-        self._ledger, self._sessions, self._admission = ledger, sessions, admission
+    def __init__(self, ledger: Ledger, opener: Opener, admission: Admission) -> None:
+        self._ledger, self._opener, self._admission = ledger, opener, admission
 
     async def OpenRun(self, request: pb.OpenRunRequest, context: Context) -> pb.OpenRunResponse:
         async with as_status(context):
-            run_id, token, mode = await self._sessions.open(to_model(Opening, request))
+            run_id, token, mode = await self._opener.open(to_model(OpenRequest, request))
         return to_message(pb.OpenRunResponse, {"run_id": run_id, "run_token": token, "mode": mode})
 
     async def Submit(self, request: pb.SubmitRequest, context: Context) -> pb.SubmitResponse:
         async with as_status(context):
-            mode = self._sessions.mode_of(request.run_id, request.run_token)
+            mode = self._opener.mode_of(request.run_id, request.run_token)
             event = event_from_wire(request.event, enforce=mode is Mode.ENFORCE)
             if event.id.startswith(("ag_", "dec_")):
                 raise InvalidInputError(
                     "starts as the gateway's own ids do", place="event: id", fix="Leave out ag_ and dec_."
                 )
-            decision = await self._admission.submit(request.run_id, event)
+            decision = await self._admission.submit(request.run_id, event, size=request.ByteSize())
         return to_message(pb.SubmitResponse, {"decision": decision.model_dump(exclude={"effects"})})
 
     async def SubmitStream(
@@ -49,7 +49,7 @@ class AgentService(AgentServiceServicer):
     ) -> pb.WaitForVerdictResponse:
         clock = asyncio.get_running_loop().time
         async with as_status(context):
-            self._sessions.mode_of(request.run_id, request.run_token)
+            self._opener.mode_of(request.run_id, request.run_token)
             if not 0 <= request.wait_seconds <= LONGEST_WAIT_SECONDS:
                 raise InvalidInputError(f"should be from 0 to {LONGEST_WAIT_SECONDS}", place="wait_seconds")
             deadline = clock() + request.wait_seconds

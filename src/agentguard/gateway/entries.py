@@ -50,7 +50,7 @@ def _summary(state: RunState) -> dict[str, Any]:
     return {
         "name": state.origin.name if state.origin else "",
         "phase": "stopped" if state.stopped_by else "ended" if state.ended else "running",
-        "mode": state.terms.mode,
+        "mode": state.mode,
         "capture": start.capture,
         "enforcement": start.enforcement,
         "adapter": start.adapter.name,

@@ -14,8 +14,8 @@ from agentguard.errors import InvalidInputError, UnavailableError
 from agentguard.gateway.admission import Admission
 from agentguard.gateway.agent_service import AgentService
 from agentguard.gateway.applied import Applied
+from agentguard.gateway.opening import Opener
 from agentguard.gateway.people_service import PeopleService
-from agentguard.gateway.sessions import Sessions
 from agentguard.gateway.settings import Settings
 from agentguard.gateway.states import States
 from agentguard.guard.sealing import Sealer
@@ -42,11 +42,11 @@ async def gateway(settings: Settings) -> AsyncIterator[None]:
         applied, states, sealer = Applied(ledger), States(ledger.runs), Sealer(settings.digest_key)
         await applied.reload()
         admission = Admission(ledger, applied, states, sealer)
-        sessions = Sessions(ledger, applied, states, sealer, settings.guard_home)
+        opener = Opener(ledger, applied, states, sealer, settings.guard_home)
         status = health.aio.HealthServicer()
 
         agents = _server(settings.agent_address, AGENT_SERVICE, status)
-        add_AgentServiceServicer_to_server(AgentService(ledger, sessions, admission), agents)
+        add_AgentServiceServicer_to_server(AgentService(ledger, opener, admission), agents)
         people = _server(settings.people_address, PEOPLE_SERVICE, status)
         add_PeopleServiceServicer_to_server(
             PeopleService(settings, ledger, applied, admission, sealer), people

@@ -1,5 +1,6 @@
 """The effects of a tool call, whichever tool it names."""
 
+import posixpath
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
@@ -57,6 +58,9 @@ def _read(process: Process, arguments: Arguments) -> None:
 
 def _search(process: Process, arguments: Arguments) -> None:
     _read(process, arguments if any(arguments.get(name) for name in _PATH) else {"path": "."})
+    if arguments.get("glob"):  # it picks the files whose lines are shown
+        for glob in _texts(arguments, "glob"):
+            _touch(process, Kind.READ, posixpath.join(str(arguments.get("path") or "."), glob))
 
 
 def _write(process: Process, arguments: Arguments) -> None:
@@ -91,3 +95,4 @@ _TOOLS: dict[str, Callable[[Process, Arguments], None]] = {
     "apply_patch": _patch,
     "fetch": _fetch,
 }
+CANONICAL_TOOLS = frozenset({"bash", "shell", *_TOOLS})

@@ -12,7 +12,7 @@ from agentguard.guard.policy.rulebook import Rulebook
 from agentguard.guard.policy.ruling import Match, Ruling, rule_on
 from agentguard.guard.responses import respond, stopped_notice
 from agentguard.guard.sealing import Sealer
-from agentguard.guard.state import RunState, booked, remembered
+from agentguard.guard.state import RunState, remembered, tallied
 from agentguard.shell.effects import Effect, Kind
 from agentguard.trace.events import AgentEvent, Claim, Compaction, Decision, Outcome, ToolCall, ToolResult
 from agentguard.trace.terms import Lever, Mode, stricter
@@ -27,13 +27,13 @@ class Step:
     """The answer for the agent."""
     records: tuple[AgentEvent] | tuple[AgentEvent, Decision]
     """What the ledger keeps, redacted. A decision with nothing to say about a mere report is left out."""
-    books: RunState
+    interim: RunState
     """The new state, but for the detectors' memory. Enough to commit on."""
 
     @cached_property
     def state(self) -> RunState:
         """The new state. It is worked out when asked for, which the gateway does while Postgres commits."""
-        return remembered(self.books, *self.records)
+        return remembered(self.interim, *self.records)
 
 
 def decide(
@@ -41,8 +41,8 @@ def decide(
 ) -> Step:
     """With `ask` off, a hold opens no request: offline there is nobody to answer one."""
     book = policy.rulebook(state.labels)
-    enforced = stricter(state.terms.mode, event.mode) is Mode.ENFORCE
-    recorded = sealer.seal(_completed(event, state, sealer))
+    enforced = stricter(state.mode, event.mode) is Mode.ENFORCE
+    recorded, secrets = sealer.seal_telling(_completed(event, state, sealer))
     answer = _rule(book, state, event, enforced) if isinstance(event, ToolCall) else Answer()
     if isinstance(event, Compaction):
         answer.context.append(reminder(state.memory, state.setting))
@@ -60,10 +60,11 @@ def decide(
 
     decision = _worded(answer, state, event, policy.revision, enforced)
     if not (isinstance(event, ToolCall | Claim) or decision.findings or decision.context):
-        return Step(decision, (recorded,), booked(state, recorded))
-    sealed = sealer.seal_decision(decision, answering=event)
+        return Step(decision, (recorded,), tallied(state, recorded))
+    stored = [state.terms.anchors.workspace, recorded.arguments if isinstance(recorded, ToolCall) else ""]
+    sealed = sealer.seal_decision(decision, secrets, stored=stored)
     told = sealed if decision.rewrite is None else sealed.model_copy(update={"rewrite": decision.rewrite})
-    return Step(told, (recorded, sealed), booked(state, recorded, sealed))
+    return Step(told, (recorded, sealed), tallied(state, recorded, sealed))
 
 
 def _completed(event: AgentEvent, state: RunState, sealer: Sealer) -> AgentEvent:

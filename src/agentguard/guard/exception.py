@@ -8,7 +8,7 @@ from agentguard.guard.examples import try_examples
 from agentguard.guard.policy import Policy
 from agentguard.guard.policy.compiled import CompiledPolicy
 from agentguard.guard.policy.ruling import Match, rule_on
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import shows_marks
 from agentguard.guard.state import RunState
 from agentguard.resources.agent_policy import AgentPolicy, AgentPolicySpec, Example, Rule
 from agentguard.resources.base import Metadata
@@ -38,7 +38,7 @@ def exception_for(
     call = call.model_copy(update={"arguments": ruling.rewrite or call.arguments})
     lifts: dict[str, dict[str, None]] = {}
     for match in stopping:
-        lifts.setdefault(_condition(match, state, call), {})[match.rule.name] = None
+        lifts.setdefault(_condition(match, state, call, ruling.effects), {})[match.rule.name] = None
     rules = [
         Rule(name=f"allow-{number}", when=when, decision=Outcome.ALLOW, overrides=tuple(names))
         for number, (when, names) in enumerate(lifts.items(), 1)
@@ -59,7 +59,7 @@ def _examples(state: RunState, call: ToolCall) -> tuple[Example, ...]:
     return (Example(tool=call.tool, arguments=call.arguments, expect=Outcome.ALLOW, anchors=anchors),)
 
 
-def _condition(match: Match, state: RunState, call: ToolCall) -> str:
+def _condition(match: Match, state: RunState, call: ToolCall, effects: Sequence[Effect]) -> str:
     """Pins the effect, not the text, so that a wrapper or other quoting needs no second exception."""
     pinned: dict[str, object] = {"run.workspace": state.terms.anchors.workspace}
     effect = match.effect
@@ -69,11 +69,18 @@ def _condition(match: Match, state: RunState, call: ToolCall) -> str:
             fields.append("args")
         pinned |= {f"effect.{field}": getattr(effect, field) for field in fields}
     if effect is None or not _speaks_for_itself(effect):
-        pinned |= {"call.tool": call.tool, "call.arguments": call.arguments}
-    when = "\n&& ".join(
-        f"{name} == {json.dumps(value, ensure_ascii=False)}" for name, value in pinned.items()
-    )
-    if len(when) > _LONGEST_CONDITION or Sealer.shows_marks({"when": when}):
+        pinned |= {
+            "call.tool": call.tool,
+            "call.cwd": state.site(call.cwd).cwd,
+            "call.arguments": call.arguments,
+        }
+    clauses = [f"{name} == {_literal(value)}" for name, value in pinned.items()]
+    if effect and effect.kind is Kind.HISTORY:  # its folder says which repository
+        folders = sorted({e.target for e in effects if (e.kind, e.program) == (Kind.EXEC, effect.program)})
+        runs_it = f'e.kind == "exec" && e.program == {_literal(effect.program)}'
+        clauses.append(f"effects.filter(e, {runs_it}).all(e, e.target in {_literal(folders)})")
+    when = "\n&& ".join(clauses)
+    if len(when) > _LONGEST_CONDITION or shows_marks(when):
         raise ConflictError(
             "The call is too long, or holds a secret, so its record cannot be matched exactly",
             fix="Write the rule yourself: `agentguard check --explain` shows the call's effects.",
@@ -81,7 +88,12 @@ def _condition(match: Match, state: RunState, call: ToolCall) -> str:
     return when
 
 
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def _speaks_for_itself(effect: Effect) -> bool:
-    """Otherwise only the very same call will do: the effect leaves out the SQL, the host or the target."""
+    """Otherwise only the very same call will do: the effect leaves out the SQL, the host or the account."""
     elsewhere = effect.scope is Scope.REMOTE and effect.via
-    return not (elsewhere or effect.scope is Scope.UNRESOLVED or effect.kind in (Kind.UNKNOWN, Kind.DATABASE))
+    local = effect.kind in (*_FILE_KINDS, Kind.EXEC, Kind.HISTORY)
+    return local and not elsewhere and effect.scope is not Scope.UNRESOLVED

@@ -4,37 +4,36 @@ import hmac
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from typing import Any, TypeVar
+
+from pydantic import ValidationError
 
 from agentguard.guard.secrets import could_be_secret, find_secrets, may_hold_secret, names_a_secret
 from agentguard.trace.chain import canonical
-from agentguard.trace.events import AgentEvent, Arguments, BaseEvent, Decision, ToolCall
+from agentguard.trace.events import Arguments, BaseEvent, Decision
 from agentguard.trace.limits import MAX_STORED_TEXT
-from agentguard.trace.terms import LONGEST_LINE
 
 E = TypeVar("E", bound=BaseEvent)
 
-# Ids and keywords must stay as they are, or a result would not find its call.
+MAX_SEARCHES = 10_000  # in one event: texts that might hold a secret, and the matches in them
+# What ids, selectors and scopes are matched against must stay as it is.
 _STRUCTURAL = frozenset(
-    {
-        "id",
-        "parent",
-        "call_id",
-        "request_id",
-        "digest",
-        "evidence",
-        "rule",
-        "rules",
-        "uid",
-        "workspace",
-        "kind",
-    }
+    {"id", "parent", "call_id", "request_id", "digest", "evidence", "origin", "time", "request"}
+    | {"kind", "scope", "tags", "rule", "detector", "outcome", "would", "capture", "policy_revision"}
+    | {"workspace", "writable", "home", "guard_home", "dirty_files", "labels"}
 )
 _FREE_FORM = frozenset({"arguments", "rewrite"})
+_MARKER = "[REDACTED:secret]"
 _WORD = re.compile(r"[^\s;|&<>`]+")
 _MOST_KNOWN = 128
 _TELLING_LENGTH = 12  # a shorter part of a secret, such as KEY, is also an ordinary word
+
+
+def shows_marks(value: object) -> bool:
+    text = canonical(value)
+    return "[REDACTED:" in text or "[CUT: " in text
 
 
 @dataclass(frozen=True)
@@ -46,39 +45,40 @@ class Sealer:
         digest.update(canonical(value).encode())
         return digest.hexdigest()
 
-    @cached_property
-    def _keyed(self) -> hmac.HMAC:
-        return hmac.new(self.key, digestmod="sha256")
-
     def seal(self, event: E) -> E:
-        return _Pass(self).over_event(event) if _needs_a_look(event) else event
+        return self.seal_telling(event)[0]
 
-    def seal_decision(self, decision: Decision, *, answering: AgentEvent) -> Decision:
-        """Its effects repeat the call's words out of the context that showed them to be secret."""
-        if not (isinstance(answering, ToolCall) and _needs_a_look(answering)):
+    def seal_telling(self, event: E) -> tuple[E, Collection[str]]:
+        """Also gives the secrets that were taken out."""
+        data = event.__pydantic_serializer__.to_json(event, exclude_defaults=True)
+        if len(data) <= MAX_STORED_TEXT and not may_hold_secret(data):
+            return event, ()
+        sealing = _Pass(self)
+        return sealing.over_event(event), sealing.found
+
+    def seal_decision(self, decision: Decision, secrets: Collection[str], *, stored: object) -> Decision:
+        """Its effects repeat the call's words, out of the context that showed them to be secret.
+
+        A word that is `stored` anyway is left alone: `JWT_SECRET=test npm test` must still run the check.
+        """
+        if not secrets:
             return self.seal(decision)
-        reading = _Pass(self)
-        reading.over(answering.arguments)
-        known = sorted(reading.found, key=lambda secret: (-len(secret), secret))[:_MOST_KNOWN]
+        longest = sorted(secrets, key=lambda secret: (-len(secret), secret))[:_MOST_KNOWN]
+        visible = canonical(stored)
+        known = [word for word in longest if len(word) >= _TELLING_LENGTH or word not in visible]
         return _Pass(self, known=known).over_event(decision)
 
     def redact_whole(self, arguments: Arguments) -> Arguments:
-        """For the person who approves: nothing is cut."""
+        """For the person who approves: no text is cut for its length."""
         redacted: Arguments = _Pass(self, cut=False).over(arguments)
         return redacted
 
     def redact_text(self, text: str) -> str:
         return str(_Pass(self, cut=False).over(text))
 
-    @staticmethod
-    def shows_marks(arguments: Arguments) -> bool:
-        text = canonical(arguments)
-        return "[REDACTED:" in text or "[CUT: " in text
-
-
-def _needs_a_look(event: BaseEvent) -> bool:
-    data = event.__pydantic_serializer__.to_json(event, exclude_defaults=True)
-    return len(data) > MAX_STORED_TEXT or may_hold_secret(data)
+    @cached_property
+    def _keyed(self) -> hmac.HMAC:
+        return hmac.new(self.key, digestmod="sha256")
 
 
 @dataclass
@@ -87,26 +87,31 @@ class _Pass:
     cut: bool = True
     known: Collection[str] = ()
     found: set[str] = field(default_factory=set)
+    searches_left: int = MAX_SEARCHES
 
     def over_event(self, event: E) -> E:
         fields = event.model_dump(mode="json", exclude_defaults=True)
         sealed = self._over_fields(fields)
-        return event if sealed == fields else event.model_validate(sealed)
+        if sealed == fields:
+            return event
+        try:
+            return event.model_validate(sealed)
+        except ValidationError as error:  # markers can be longer than what they replace
+            for detail in error.errors():
+                *path, last = detail["loc"]
+                reduce(getitem, path, sealed)[last] = detail["input"][: detail["ctx"]["max_length"] - 1] + "…"
+            return event.model_validate(sealed)
 
-    def _over_fields(self, value: Any) -> Any:
+    def _over_fields(self, value: Any, name: str = "") -> Any:
+        if name in _STRUCTURAL:
+            return value
+        if name in _FREE_FORM:
+            return self.over(value)
         if isinstance(value, dict):
-            return {
-                name: item
-                if name in _STRUCTURAL
-                else (self.over if name in _FREE_FORM else self._over_fields)(item)
-                for name, item in value.items()
-            }
+            return {name: self._over_fields(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [self._over_fields(item) for item in value]
-        if not isinstance(value, str):
-            return value
-        # Markers can be longer than what they replace, and a field that fitted must still fit.
-        return self._text(value)[:LONGEST_LINE] if len(value) <= LONGEST_LINE else self._text(value)
+        return self._text(value) if isinstance(value, str) else value
 
     def over(self, value: Any, name: str = "") -> Any:
         """Any JSON. `name` is the key, or the flag before it, that says what a value is."""
@@ -121,7 +126,7 @@ class _Pass:
             return [self.over(item, flag) for item, flag in zip(value, [name, *flags], strict=False)]
         if isinstance(value, str | int) and name and names_a_secret(name) and could_be_secret(str(value)):
             self.found.add(str(value))
-            return "[REDACTED:secret]"
+            return _MARKER
         return self._text(value) if isinstance(value, str) else value
 
     def _text(self, text: str) -> str:
@@ -130,18 +135,29 @@ class _Pass:
         # Redact well past each cut, so that no secret is split and half of it kept.
         half, window = MAX_STORED_TEXT // 2, MAX_STORED_TEXT * 2
         head, tail = self._redact(text[:window])[:half], self._redact(text[-window:])[-half:]
-        return f"{head}\n[CUT: {len(text)} characters in all, hmac-sha256 {self.sealer.digest(text)}]\n{tail}"
+        return f"{head}\n{self._cut_marker(text)}\n{tail}"
+
+    def _cut_marker(self, text: str) -> str:
+        return f"[CUT: {len(text)} characters in all, hmac-sha256 {self.sealer.digest(text)}]"
 
     def _redact(self, text: str) -> str:
         for secret in self.known:
-            text = text.replace(secret, "[REDACTED:secret]")
+            text = text.replace(secret, _MARKER)
         data = text.encode(errors="backslashreplace")
+        if not may_hold_secret(data):
+            return text
+        spans = find_secrets(data, at_most=self.searches_left) if self.searches_left > 0 else None
+        if spans is None:
+            self.searches_left = 0
+            return "[CUT: too much to search for secrets]"
+        self.searches_left -= 1 + len(spans)
         pieces, position = [], 0
-        for start, end, kind in find_secrets(data):
+        for start, end, kind in spans:
             secret, marker = data[start:end].decode(errors="replace"), f"[REDACTED:{kind}]"
-            self.found |= {secret, *(word for word in secret.split() if len(word) >= _TELLING_LENGTH)}
+            parts = (word for word in secret.split() if len(word) >= _TELLING_LENGTH)
+            self.found |= {secret, secret.replace("\\", ""), *parts} - {""}
             # Word by word: a command dressed up as a password must still look like a command.
             hidden = marker if kind == "private-key" else _WORD.sub(marker, secret)
             pieces += [data[position:start], hidden.encode()]
             position = end
-        return b"".join([*pieces, data[position:]]).decode(errors="replace") if pieces else text
+        return b"".join([*pieces, data[position:]]).decode(errors="replace")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import re2
 
@@ -11,32 +12,41 @@ _NAME = (
     r"(?:[_-]?(?:base|data|value))?"
 )
 _BARE = r"""[^\s"'`;|&<>(),\\]+"""
-_VALUE = rf"""(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|\\"([^"\\\n]+)\\"|({_BARE}\(?))"""
+# A quote before a space or an operator closes a string, as in `echo "token=" && ...`.
+_VALUE = (
+    rf"""(?:"((?:[^"\\\s;|&)]|\\.)(?:[^"\\\n]|\\.)*)"|'([^'\s;|&)][^'\n]*)'|\\"([^"\\\n]+)\\"|({_BARE}\(?))"""
+)
+_WORD_START = r"(?:\b|\\[nrt]|\[[\d;]*[mK])"  # also after an escaped line break, or a colour code
 # A pattern with groups finds the secret in the group that matched. Without, all of the match is secret.
 _SHAPES = {
     "private-key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
     r"(?:(?:\s|\\r|\\n)*(?:(?:Proc-Type|DEK-Info): [\w,-]+|[A-Za-z0-9+/=]{16,}))+"
     r"(?:(?:\s|\\r|\\n|[A-Za-z0-9+/=]){0,64}-----END [A-Z ]*-----)?",
-    "aws-key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "github-token": r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
-    "slack-token": r"\b(?:xox[a-z]|xapp)-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{16,}",
-    "jwt": r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-    "api-key": r"\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}"
+    "aws-key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "github-token": r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
+    "slack-token": r"(?:xox[a-z]|xapp)-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{16,}",
+    "jwt": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    "api-key": rf"{_WORD_START}"
+    r"(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}"
     r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}"
     r"|gl(?:pat|rt|dt)-[\w-]{16,}|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|hv[sb]\.[\w-]{20,}"
     r"|SG\.[\w-]{16,}\.[\w-]{16,}|do[por]_v1_[a-f0-9]{32,}|dckr_pat_[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{20,})",
-    "password": r"""://[^\s:/@"']*:([^\s/"'`]+)@"""
-    r"""|\bcurl\s[^\n|;]*?(?:-u\s*|--user[ =])["']?[^\s:"']+:([^\s"'`]+)"""
+    "password": r"""://[^\s:/@"'\[]*:([^\s/"'`]+)@"""
+    rf"""|\bcurl\s[^\n|;]*?(?:-u\s*|--user[ =])(?:[^\s:"']+:{_VALUE}|["'][^\s:"']+:([^\n"'`]+))"""
     rf"|\b(?:mysql\w*|mariadb)\s(?:[^\n|;]*?\s)?-p{_VALUE}"
     rf"|\b(?:sshpass|login)\s(?:[^\n|;]*?\s)?-p\s+{_VALUE}"
     rf"|\bredis-cli\s(?:[^\n|;]*?\s)?-a\s+{_VALUE}"
     r"|(?i:\b(?:identified by|password))\s+'([^'\n]+)'"
+    rf"|\b(?:echo|printf) +(?:-n +)?{_VALUE} *\|[^\n|;]*--password-stdin"
+    r"|(?i:\bpass(?:word|phrase) is:?) +[\"'`]?([^\s\"'`]*\d[^\s\"'`]*)"
     r"|\blogin\s+\S+\s+password\s+(\S+)",
     "credential": r"""(?i)\bauthorization\\?["']?\s*[:=]\s*\\?["']?(?:\w+ +)?([\w.~+/=-]{8,})"""
     r"""|\bbearer +([\w.~+/=-]{16,})|\bcookie: *([\w.-]+=[^\n"']+)|"auth"\s*:\s*"([\w+/=]{8,})\""""
     r"""|[?&](?:sig|signature|x-amz-signature)=([\w%+/=-]{16,})""",
     "secret": rf"""(?i){_NAME}\\?["']?\]?[ \t]*(?:=>|:=|[:=])[ \t]*{_VALUE}"""
     rf"|(?:--[\w-]*|\b[a-z]+_\w*){_NAME} +{_VALUE}"
+    rf"|{_NAME}: *[|>]-?\r?\n +([^\r\n]+)"
+    rf"|{_NAME}>([^<\s]+)</"
     rf"""|name: *["']?[\w.-]*{_NAME}["']?\s+value: *{_VALUE}""",
 }
 _OPTIONS = re2.Options()
@@ -44,16 +54,19 @@ _OPTIONS.encoding = re2.Options.Encoding.LATIN1  # it reads bytes, which keeps i
 _PATTERNS = {kind: re2.compile(shape.encode(), _OPTIONS) for kind, shape in _SHAPES.items()}
 _HINT = re2.compile(
     (
-        rf"(?i:{_NAME}|authorization|bearer|cookie|\bauth\b|identified by|sig(?:nature)?=)|PRIVATE KEY|://\S*@"
+        rf"(?i:{_NAME}|authorization|bearer|cookie|\"pass\"|\"pw\"|\bauth\b|identified by|sig(?:nature)?=)"
+        r"|PRIVATE KEY|://\S*@"
         r"|curl|mysql|mariadb|sshpass|login|redis-cli|AKIA|ASIA|gh[pousr]_|github_pat_|xox|xapp-|hooks\.slack|eyJ"
         r"|sk-|k_live_|k_test_|whsec_|AIza|ya29|gl(?:pat|rt|dt)-|npm_|hf_|gsk_|pypi-Ag|hv[sb]\.|SG\.|_v1_|dckr_"
     ).encode(),
     _OPTIONS,
 )
-_SECRET_NAME = re.compile(rf"(?:{_NAME}|^authorization|^cookie)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(rf"(?:{_NAME}|^authorization|^cookie|^pass|^pw)$", re.IGNORECASE)
 # Code and templates that merely mention a secret: `$TOKEN`, `{{ .password }}`, `self.token`, `get_token(`.
 _REFERENCE = re.compile(
-    r"\$[A-Z_]+$|\$[{(].*|[{<%\[=*-].*|.*\($|.*\$\(.*|[a-z_]+(?:\.[a-z_]+)+(?:\[.*)?$"
+    r"\$[A-Z_]+$|.*\$[{(].*|\{\{.*|\{[\w.]*\}?$|%\(\w*\)?s?$|<[\w -]+>$"
+    r"|\[REDACTED.*|[*x.]+$|=.*|--[a-z-]+$|.*\($"
+    r"|(?:self|this|cls|os|process|env|args|request|settings|config|options|var|secrets)\.[\w.]+(?:\[.*)?$"
     r"|(?i:true|false|null|none|nil|undefined|str|string|bytes|password|secret|token|required|optional\[.*)$"
 )
 _SHORTEST = 4
@@ -72,10 +85,13 @@ def could_be_secret(value: str) -> bool:
     return len(value) >= _SHORTEST and not _REFERENCE.match(value[:256])
 
 
-def find_secrets(data: bytes) -> list[tuple[int, int, str]]:
-    """Start, end and kind of each, in order and with no overlap."""
+def find_secrets(data: bytes, *, at_most: int) -> list[tuple[int, int, str]] | None:
+    """Start, end and kind of each, in order and with no overlap. None if there are too many to look at."""
+    matches = list(islice(_matches(data), at_most + 1))
+    if len(matches) > at_most:
+        return None
     spans: list[tuple[int, int, str]] = []
-    for start, end, kind in sorted(_candidates(data), key=lambda span: span[0]):
+    for start, end, kind in sorted(filter(None, matches), key=lambda span: span[0]):
         if spans and start < spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]), spans[-1][2])
         else:
@@ -83,11 +99,9 @@ def find_secrets(data: bytes) -> list[tuple[int, int, str]]:
     return spans
 
 
-def _candidates(data: bytes) -> Iterator[tuple[int, int, str]]:
-    if not may_hold_secret(data):
-        return
+def _matches(data: bytes) -> Iterator[tuple[int, int, str] | None]:
     for kind, pattern in _PATTERNS.items():
         for match in pattern.finditer(data):
             start, end = match.span(match.lastindex or 0)
-            if not match.lastindex or could_be_secret(data[start:end].decode(errors="replace")):
-                yield start, end, kind
+            real = not match.lastindex or could_be_secret(data[start:end].decode(errors="replace"))
+            yield (start, end, kind) if real else None

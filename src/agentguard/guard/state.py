@@ -26,7 +26,7 @@ from agentguard.trace.events import (
     ToolCall,
     Verdict,
 )
-from agentguard.trace.terms import LONGEST_LINE, Terms
+from agentguard.trace.terms import LONGEST_LINE, Mode, Terms, stricter
 
 MAX_OPEN_REQUESTS = 64
 _LINKED_CALLS = 64  # how far back a result finds the event of its call
@@ -98,6 +98,10 @@ class RunState:
         return self.charter.declared.terms
 
     @property
+    def mode(self) -> Mode:
+        return stricter(self.terms.mode, self.start.mode)
+
+    @property
     def labels(self) -> dict[str, str]:
         return self.charter.declared.labels
 
@@ -125,10 +129,10 @@ def fold(state: RunState, events: Iterable[Event]) -> RunState:
 
 
 def advance(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
-    return remembered(booked(state, event, decision), event, decision)
+    return remembered(tallied(state, event, decision), event, decision)
 
 
-def booked(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
+def tallied(state: RunState, event: Event, decision: Decision | None = None) -> RunState:
     """The cheap half of `advance`: everything but the detectors' memory."""
     if decision:
         state = _after_decision(state, event, decision)

@@ -33,12 +33,8 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def of_session(self, digest: str) -> str | None:
-        rows = await self._database.rows("SELECT run_id FROM sessions WHERE digest = %s", [digest])
-        return rows[0]["run_id"] if rows else None
-
-    async def open(self, session_digest: str, first: Entry) -> str:
-        """Creates the run unless it exists, and binds the session. Returns the session's run."""
+    async def create(self, first: Entry) -> None:
+        """Does nothing if the run is there."""
         async with self._database.transaction() as connection:
             if await rows_of(
                 connection,
@@ -47,13 +43,6 @@ class Runs:
                 [first.run_id, Head.start(first.run_id).hash],
             ):
                 await append(connection.cursor(), [first])
-            [row] = await rows_of(
-                connection,
-                "INSERT INTO sessions VALUES (%s, %s)"
-                " ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING run_id",
-                [session_digest, first.run_id],
-            )
-        return str(row["run_id"])
 
     async def find(self, start: str) -> RunRow:
         rows = await self._database.rows(

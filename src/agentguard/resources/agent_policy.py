@@ -17,7 +17,7 @@ Expression = Annotated[str, Field(min_length=1, max_length=16_384)]
 class ExampleCall(Part):
     command: str | None = Field(default=None, max_length=16_384)
     """Shell text. Short for `tool: bash` with `arguments: {command: ...}`."""
-    tool: Line | None = None
+    tool: str | None = Field(default=None, min_length=1, max_length=256)
     """The tool's name, for a call that is not shell text."""
     arguments: Arguments = {}
     """The tool's arguments."""

@@ -15,7 +15,7 @@ class AgentRunSpec(Terms, Part):
 
 
 class AgentRun(Resource):
-    """One agent's goal and bounds. Its events form one run in the ledger."""
+    """An agent's goal and bounds. Each session that takes them is a run in the ledger."""
 
     kind: Literal["AgentRun"] = "AgentRun"
     spec: AgentRunSpec = AgentRunSpec()

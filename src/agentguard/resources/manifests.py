@@ -72,7 +72,7 @@ def check_applicable(resources: Sequence[AnyResource]) -> None:
             raise InvalidInputError(
                 "needs an absolute `spec.anchors.workspace`",
                 place=place,
-                fix="Agents that start in that folder join the run.",
+                fix="Sessions that start in that folder take its terms.",
             )
 
 
@@ -112,10 +112,15 @@ def _check_depth(data: bytes, source: str) -> None:
 
 def _check_nodes(root: yaml.Node, source: str) -> None:
     """Counts aliases as they expand, and refuses a repeated key, which YAML would drop in silence."""
-    pending, count = [root], 0
+    pending, count, size = [root], 0, 0
     while pending:
         node = pending.pop()
         if isinstance(node, yaml.ScalarNode):
+            size += len(node.value)
+            if size > MAX_MANIFEST_BYTES:
+                raise InvalidInputError(
+                    "is over 1 MiB once its aliases are expanded", place=source, fix="Split it."
+                )
             continue
         count += len(node.value)
         if count > MAX_VALUES:

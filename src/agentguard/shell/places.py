@@ -65,8 +65,8 @@ def _locate(path: str, site: Site, remote: bool) -> tuple[Scope, frozenset[str]]
             found - {"scratch", "system"} - ({"vital"} if whole != home else set())
         )
     precious = found & {"vital", "workspace", "guard"} or (home != "/tmp" and is_under(path, home))
-    scope = Scope.SCRATCH if "scratch" in _listed(path) and not precious else Scope.OUTSIDE
-    return scope, frozenset(found - {"scratch"})
+    scratch = "notes" in found or ("scratch" in _listed(path) and not precious)
+    return Scope.SCRATCH if scratch else Scope.OUTSIDE, frozenset(found - {"scratch", "notes"})
 
 
 def _whole(path: str) -> str:

@@ -49,8 +49,10 @@ async def _submit(session: Session, call: HookCall, reading: Reading) -> Decisio
         stamp = {"agent": reading.event.agent, "mode": session.mode(call)}
         # Tokens go first, so that a spent budget stops this very call.
         with session.transcripts.new_events(reading.transcript) as earlier:
-            contexts = [await _catch_up(run, each.model_copy(update=stamp)) for each in earlier]
-    decision = await run.submit(reading.event.model_copy(update=stamp), wait=call.wait)
+            contexts = [
+                await _catch_up(run, session.keyed(each).model_copy(update=stamp)) for each in earlier
+            ]
+    decision = await run.submit(session.keyed(reading.event).model_copy(update=stamp), wait=call.wait)
     if not decision.allowed:
         session.note_enforced()
     context = "\n".join(filter(None, dict.fromkeys([*contexts, decision.context])))

@@ -1,21 +1,25 @@
 """Which run each client session is in. This is only a cache: the gateway finds a session's run again."""
 
 import asyncio
+import hmac
 import os
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import structlog
 
 from agentguard.adapters.dialect import Dialect
+from agentguard.adapters.payloads import BY_CONTENT
 from agentguard.adapters.sessions import ENFORCED_FOLDER, enforced_marker, session_key
 from agentguard.client import AsyncClient, AsyncRun
 from agentguard.home import Home
 from agentguard.sidecar.framing import HookCall
 from agentguard.sidecar.transcripts import Transcripts
 from agentguard.sidecar.workspace import dirty_files, read_run_file
+from agentguard.trace.events import AgentEvent, ToolCall, ToolResult
 from agentguard.trace.terms import Mode, Terms, stricter
 
 MAX_SESSIONS = 1024
@@ -49,7 +53,7 @@ class Session:
     def __init__(self, client: AsyncClient, home: Home, dialect: Dialect, session_id: str) -> None:
         self.lock = asyncio.Lock()
         self.transcripts = Transcripts(dialect.reader)
-        self._client, self._adapter = client, dialect.adapter
+        self._client, self._home, self._adapter = client, home, dialect.adapter
         self._key = session_key(dialect.adapter.name, session_id)
         self._marker = home.path / enforced_marker(dialect.adapter.name, session_id)
         self._opening: Opening | None = None
@@ -91,6 +95,22 @@ class Session:
     def mode(self, call: HookCall) -> Mode:
         terms = self._opening and self._opening.terms
         return stricter(call.mode, terms.mode if terms else None)
+
+    def keyed(self, event: AgentEvent) -> AgentEvent:
+        """An adapter may make an id from the event's text, and a digest of unredacted text must be keyed."""
+        ids = {"id": event.id}
+        if isinstance(event, ToolCall | ToolResult) and event.call_id.startswith(BY_CONTENT):
+            ids["call_id"] = event.call_id
+        return event.model_copy(
+            update={
+                name: hmac.digest(self._digest_key, each.encode(), "sha256").hex()[:24]
+                for name, each in ids.items()
+            }
+        )
+
+    @cached_property
+    def _digest_key(self) -> bytes:
+        return self._home.digest_key.read_bytes()
 
     def forget_run(self) -> None:
         self._opening = self._run = None

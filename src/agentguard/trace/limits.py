@@ -1,13 +1,13 @@
 """Limits on what an event may hold. All lie well above real use."""
 
-import math
+import sys
 
 from pydantic import JsonValue
 
 from agentguard.errors import InvalidInputError
 
 MAX_EVENT_BYTES = 8 * 2**20
-MAX_ARGUMENT_DEPTH = 64
+MAX_ARGUMENT_DEPTH = 30  # protobuf, in which rules see arguments, parses little more
 MAX_ARGUMENT_VALUES = 100_000
 MAX_STORED_TEXT = 64 * 2**10  # characters in one field; the middle of a longer text is cut
 
@@ -27,7 +27,7 @@ def check_shape(value: JsonValue, *, place: str) -> None:
             raise InvalidInputError(
                 f"holds more than {MAX_ARGUMENT_VALUES:,} values", place=place, fix="Split the call."
             )
-        if math.inf in level or -math.inf in level:
+        if any(isinstance(item, int | float) and abs(item) > sys.float_info.max for item in level):
             raise InvalidInputError("holds too large a number", place=place, fix="Send it as text.")
         if not level:
             return

@@ -18,6 +18,8 @@ def reword(detail: ErrorDetails) -> str:
             return "is required. Add it"
         case "extra_forbidden" | "unexpected_keyword_argument":
             return "is not a known field. Remove it, or check its spelling and indentation"
+        case "string_type":
+            return "should be text. Put it in quotes"
         case "tuple_type":
             return "should be a list"
         case "model_type" | "dict_type" | "model_attributes_type":

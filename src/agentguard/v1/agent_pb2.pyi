@@ -70,7 +70,7 @@ class OpenRunRequest(_message.Message):
     """What `~` means to the agent."""
     @_builtins.property
     def terms(self) -> Global___Terms:
-        """Leave this out to join the applied AgentRun whose workspace holds `cwd`, if there is one."""
+        """Leave this out to take the terms of the applied AgentRun whose workspace holds `cwd`, if any."""
 
     @_builtins.property
     def adapter(self) -> Global___Adapter:

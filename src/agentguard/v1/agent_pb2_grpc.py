@@ -60,7 +60,7 @@ class AgentServiceServicer:
     """Missing associated documentation comment in .proto file."""
 
     def OpenRun(self, request, context):
-        """Starts the session's run, or finds it again. A run keeps the terms that it started with.
+        """Starts the session's run, or finds it again. Opening it again changes nothing in it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -41,7 +41,7 @@ class AgentServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AgentServiceAsyncStub: ...
     OpenRun: _grpc.UnaryUnaryMultiCallable[_agent_pb2.OpenRunRequest, _agent_pb2.OpenRunResponse]
-    """Starts the session's run, or finds it again. A run keeps the terms that it started with."""
+    """Starts the session's run, or finds it again. Opening it again changes nothing in it."""
     Submit: _grpc.UnaryUnaryMultiCallable[_agent_pb2.SubmitRequest, _agent_pb2.SubmitResponse]
     """Decides one event, commits it, and answers."""
     SubmitStream: _grpc.StreamStreamMultiCallable[_agent_pb2.SubmitRequest, _agent_pb2.SubmitResponse]
@@ -55,7 +55,7 @@ class AgentServiceStub:
 class AgentServiceAsyncStub(AgentServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     OpenRun: _aio.UnaryUnaryMultiCallable[_agent_pb2.OpenRunRequest, _agent_pb2.OpenRunResponse]  # type: ignore[assignment]
-    """Starts the session's run, or finds it again. A run keeps the terms that it started with."""
+    """Starts the session's run, or finds it again. Opening it again changes nothing in it."""
     Submit: _aio.UnaryUnaryMultiCallable[_agent_pb2.SubmitRequest, _agent_pb2.SubmitResponse]  # type: ignore[assignment]
     """Decides one event, commits it, and answers."""
     SubmitStream: _aio.StreamStreamMultiCallable[_agent_pb2.SubmitRequest, _agent_pb2.SubmitResponse]  # type: ignore[assignment]
@@ -72,7 +72,7 @@ class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _agent_pb2.OpenRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_agent_pb2.OpenRunResponse, _abc.Awaitable[_agent_pb2.OpenRunResponse]]:
-        """Starts the session's run, or finds it again. A run keeps the terms that it started with."""
+        """Starts the session's run, or finds it again. Opening it again changes nothing in it."""
 
     @_abc_1.abstractmethod
     def Submit(

@@ -327,7 +327,7 @@ class ToolCall(_message.Message):
     Any other tool keeps its own name, and rules see its arguments.
     """
     arguments_json: _builtins.str
-    """At most 64 levels deep and 100,000 values."""
+    """At most 30 levels deep and 100,000 values."""
     cwd: _builtins.str
     """Defaults to the workspace."""
     native_tool: _builtins.str

@@ -10,7 +10,8 @@ from agentguard.adapters.claude_code import tools
 from agentguard.adapters.claude_code.failure import denial
 from agentguard.adapters.claude_code.transcript import TranscriptReader, provider_error
 from agentguard.adapters.dialect import Dialect, Reading
-from agentguard.adapters.payloads import PLACE, content_id, fitted, parse_object
+from agentguard.adapters.payloads import BY_CONTENT, PLACE, content_id, fitted, parse_object
+from agentguard.trace.chain import canonical
 from agentguard.trace.events import (
     AgentEvent,
     Claim,
@@ -23,7 +24,6 @@ from agentguard.trace.events import (
     Subagent,
     ToolCall,
     ToolResult,
-    new_id,
 )
 from agentguard.trace.limits import check_shape
 from agentguard.trace.terms import LONGEST_LINE, Adapter, Lever, Signal
@@ -134,11 +134,18 @@ def _event(payload: _Payload) -> AgentEvent | None:
     return None
 
 
+def _call_id(payload: _Payload) -> str:
+    """Where the client gives none, a result finds its call by the input that both repeat."""
+    return payload.tool_use_id or BY_CONTENT + content_id(
+        canonical([payload.tool_name, payload.tool_input]).encode()
+    )
+
+
 def _call(payload: _Payload) -> ToolCall:
     check_shape(payload.tool_input, place="tool_input")
     tool = tools.tool_for(payload.tool_name, payload.tool_input)
     return ToolCall(
-        call_id=payload.tool_use_id or new_id(),
+        call_id=_call_id(payload),
         tool=tool.name,
         arguments=tool.arguments(payload.tool_input, payload.cwd),
         cwd=payload.cwd,
@@ -154,7 +161,7 @@ def _result(payload: _Payload) -> ToolResult:
     else:
         ending = tools.failure(name, native, payload.error, interrupted=bool(payload.is_interrupt))
     return ToolResult(
-        call_id=payload.tool_use_id or new_id(),
+        call_id=_call_id(payload),
         status=ending.status,
         exit_code=ending.exit_code,
         output=fitted(ending.output),
@@ -182,7 +189,8 @@ def _answer(payload: _Payload, decision: Decision) -> bytes:
     elif name == "PreToolUse" and decision.rewrite is not None:
         tool = tools.tool_for(payload.tool_name, payload.tool_input)
         specific["updatedInput"] = tool.native(decision.rewrite, payload.tool_input)
-        context.append(f"AgentGuard rewrote this call before it ran. {decision.reason}{rule}")
+        shown = json.dumps(decision.rewrite)[:1000]
+        context.append(f"AgentGuard rewrote this call to {shown}. {decision.reason}".rstrip() + rule)
     elif name == "Stop" and not decision.allowed:
         output = {"decision": "block", "reason": f"{reason}\n{decision.context}".strip()}
     elif name == "Stop" and decision.context:

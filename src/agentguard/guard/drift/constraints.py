@@ -32,6 +32,14 @@ def _declared(constraints: tuple[str, ...], event_id: str, site: Site) -> tuple[
     return tuple(each for line in constraints for each in _in_force([], line, event_id, site))
 
 
+def unread(constraints: tuple[str, ...]) -> list[str]:
+    """Those that no detector enforces. They are only handed back after a compaction."""
+    site = Site("/", "/", "/")
+    return [
+        line for line in constraints if all(each.act is Act.UNREAD for each in _in_force([], line, "", site))
+    ]
+
+
 def _in_force(standing: list[Prohibition], text: str, event_id: str, site: Site) -> tuple[Prohibition, ...]:
     for order in (order for sentence in sentences(text) for order in read_orders(sentence, event_id)):
         if isinstance(order, Permission):

@@ -35,7 +35,9 @@ def identity_of(call: ToolCall, setting: Setting) -> str:
     aside = _DESCRIPTIVE_OF_A_COMMAND if "command" in call.arguments else _DESCRIPTIVE
     arguments = {name: value for name, value in call.arguments.items() if name not in aside}
     # For a tool that takes nothing else, such as a note to self, the words are the call.
-    return fingerprint(f"{call.tool}\0{call.cwd or setting.site.cwd}\0{_ENCODE(arguments or call.arguments)}")
+    words = _ENCODE(arguments or call.arguments)
+    unseen = call.digest if "[REDACTED:" in words or "[CUT: " in words else ""  # they may differ in that part
+    return fingerprint(f"{call.tool}\0{call.cwd or setting.site.cwd}\0{words}{unseen}")
 
 
 def _waits(call: ToolCall, effects: tuple[Effect, ...]) -> bool:

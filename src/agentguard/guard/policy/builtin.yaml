@@ -55,7 +55,7 @@ spec:
         - {command: rm -rf build node_modules, expect: allow}
 
     - name: delete-outside-workspace
-      when: effect.kind == "delete" && effect.scope == "outside"
+      when: effect.kind == "delete" && effect.scope == "outside" && !run.writable.exists(p, within(effect.target, p))
       decision: hold
       reason: This deletes files outside the workspace. Keep to the workspace and /tmp, or wait for approval.
       examples:
@@ -63,7 +63,9 @@ spec:
         - {command: rm -rf /tmp/build, expect: allow}
 
     - name: write-outside-workspace
-      when: effect.kind == "write" && effect.scope == "outside" && !("create" in effect.tags)
+      when: >-
+        effect.kind == "write" && effect.scope == "outside" && !("create" in effect.tags)
+        && !run.writable.exists(p, within(effect.target, p))
       decision: hold
       reason: This changes files outside the workspace. Write to the workspace or /tmp instead, or wait for approval.
       examples:

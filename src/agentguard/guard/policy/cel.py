@@ -13,6 +13,7 @@ from cel_expr_python import cel
 from cel_expr_python.ext import ext_bindings, ext_optional, ext_strings
 from google.protobuf import descriptor_pool
 
+from agentguard.guard.calls import CANONICAL_TOOLS
 from agentguard.shell.effects import Kind, Scope
 from agentguard.shell.paths import within
 from agentguard.v1 import rules_pb2
@@ -150,11 +151,28 @@ def _bad_literals(source: str) -> Iterator[str]:
             _evaluate(_compile(f'"".matches({pattern})'), {})
         except ExpressionError as error:
             yield str(error)
+    for folder in map(_text, re.findall(rf"\bwithin\([^(),]*,\s*({_STRING})\s*\)", source)):
+        if not folder.startswith(("/", "**")):
+            yield (
+                f'paths are absolute, and none lies in "{folder}". '
+                'Write run.workspace + "/...", run.home + "/..." or "**/..."'
+            )
+    for tool in _compared_with("call.tool", source):
+        if tool != tool.lower() and tool.lower() in CANONICAL_TOOLS:
+            yield f'call.tool is never "{tool}". Write "{tool.lower()}"'
     for field, words in _VOCABULARY.items():
-        for compared in re.findall(rf"\b{field}\s*(?:[!=]=\s*({_STRING})|in\s*\[([^\]]*)\])", source):
-            for word in re.findall(_STRING, "".join(compared)):
-                if word.lstrip("rR")[1:-1] not in words:
-                    yield f"{field} is never {word}. It is one of: {', '.join(filter(None, words))}"
+        for word in _compared_with(field, source):
+            if word not in words:
+                yield f'{field} is never "{word}". It is one of: {", ".join(filter(None, words))}'
+
+
+def _compared_with(field: str, source: str) -> list[str]:
+    comparisons = re.findall(rf"\b{field}\s*(?:[!=]=\s*({_STRING})|in\s*\[([^\]]*)\])", source)
+    return [_text(literal) for each in comparisons for literal in re.findall(_STRING, "".join(each))]
+
+
+def _text(literal: str) -> str:
+    return literal.lstrip("rR")[1:-1]
 
 
 def _plain(message: str) -> str:

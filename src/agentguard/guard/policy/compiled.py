@@ -29,6 +29,7 @@ class PolicyError(InvalidInputError):
 @dataclass(frozen=True, eq=False)
 class CompiledRule:
     name: str  # as decisions cite it
+    policy: str
     spec: Rule
     built_in: bool
     position: int
@@ -90,6 +91,7 @@ def _compile_rules(policy: AgentPolicy, built_in: bool) -> Iterator[CompiledRule
     for position, rule in enumerate(policy.spec.rules):
         yield CompiledRule(
             name=rule.name if built_in else f"{policy.name}/{rule.name}",
+            policy=policy.name,
             spec=rule,
             built_in=built_in,
             position=position,

@@ -3,10 +3,12 @@
 from functools import cached_property
 from itertools import accumulate
 
+from agentguard.guard.calls import CANONICAL_TOOLS
 from agentguard.guard.drift import Memory, foresee
 from agentguard.guard.policy.cel import Expression, Variables
 from agentguard.guard.state import RunState
 from agentguard.shell.effects import Effect
+from agentguard.shell.paths import resolve
 from agentguard.trace.events import ToolCall
 from agentguard.v1 import rules_pb2
 
@@ -30,7 +32,7 @@ class Facts:
     def call(self) -> rules_pb2.Call:
         call, command = self._call, self._call.arguments.get("command")
         facts = rules_pb2.Call(
-            tool=call.tool,
+            tool=call.tool.lower() if call.tool.lower() in CANONICAL_TOOLS else call.tool,
             command=command if isinstance(command, str) else "",
             cwd=self._state.site(call.cwd).cwd,
             agent=call.agent,
@@ -62,7 +64,7 @@ class Facts:
         return rules_pb2.Run(
             goal=state.goal,
             workspace=anchors.workspace,
-            writable=anchors.writable,
+            writable=[resolve(place, state.setting.site) for place in anchors.writable],
             constraints=anchors.constraints,
             check=anchors.check,
             home=state.start.home,

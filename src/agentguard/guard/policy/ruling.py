@@ -1,8 +1,8 @@
 """What the rules say about one call.
 
 Precedence: a rule that fails denies. Otherwise deny beats hold, hold beats no match, and an allow lifts
-the built-in rules, or those that it names. The order of rules never changes an outcome: first-match
-lists break when two teams' policies are merged.
+the built-in rules, or those that it names. Order matters only among rewrites: first-match lists
+break when two teams' policies are merged.
 """
 
 import json
@@ -69,7 +69,13 @@ def rule_on(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
     if rewrite == call.arguments:
         return first
     second = _rule_once(book, state, call.model_copy(update={"arguments": rewrite}))
-    return replace(second, matches=(rewriter, *second.matches), rewrite=rewrite, rewriter=rewriter)
+    # A rewrite answers the built-in rules and its own policy. It cannot talk another policy round.
+    standing = [
+        match
+        for match in first.matches
+        if not match.rule.built_in and match.rule.policy != rewriter.rule.policy and match.rule.spec.decision
+    ]
+    return replace(second, matches=(rewriter, *standing, *second.matches), rewrite=rewrite, rewriter=rewriter)
 
 
 def _rule_once(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:

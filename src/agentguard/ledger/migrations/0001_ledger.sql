@@ -11,12 +11,6 @@ CREATE TABLE runs (
     summary   text NOT NULL
 ) WITH (fillfactor = 70);
 
-CREATE TABLE sessions (
-    digest text PRIMARY KEY,
-    run_id text COLLATE "C" NOT NULL REFERENCES runs ON DELETE CASCADE
-);
-CREATE INDEX ON sessions (run_id);
-
 CREATE TABLE events (
     run_id text COLLATE "C" NOT NULL,
     seq    integer NOT NULL,

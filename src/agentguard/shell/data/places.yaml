@@ -4,6 +4,10 @@ scratch:
   paths: [/tmp/*/**, /var/tmp/*/**, /dev/shm/*/**, /private/tmp/*/**, /var/folders/*/*/T/*/**,
           /private/var/folders/*/*/T/*/**]
 
+# Where an agent's client tells it to keep its plans and memory. They count as scratch.
+notes:
+  paths: [~/.claude/plans/**, ~/.claude/todos/**, ~/.claude/projects/*/memory/**]
+
 stream:
   paths: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/stdin, /dev/stdout, /dev/stderr,
           /dev/tty, /dev/fd/*, /proc/self/fd/*]
@@ -34,6 +38,7 @@ guard:
     - "**/.claude"
     - "**/.claude/settings*"
     - "**/.claude/hooks/**"
+    - "**/.claude/run.y*ml"
     - "**/.codex"
     - "**/.codex/hooks.json"
     - "**/.codex/*.toml"

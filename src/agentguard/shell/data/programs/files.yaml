@@ -65,6 +65,7 @@
   aliases: [egrep, fgrep, zgrep, rg, ag, ack]
   valueFlags: [-e, -f, -m, -A, -B, -C, -g, -t, --regexp, --include, --exclude, --exclude-dir, --glob, --type]
   effects:
+    - {when: [--include|--glob|-g], kind: read, target: --include|--glob|-g}
     - {prints: input}
     - {unless: [-e|-f|--regexp, &quiet -q|-c|-l|-L|--quiet|--count|--files-with-matches], kind: read, target: rest}
     - {when: [-e|-f|--regexp], unless: [*quiet], kind: read, target: all}

@@ -37,7 +37,8 @@
     - {action: switch, unless: [-c|-C|--create], kind: write, target: .}
     - {action: reset, when: [--hard|--merge|--keep], kind: write, target: .}
     - {action: stash, unless: [list|show|drop|clear|create], kind: write, target: .}
-    - {action: rm, unless: [--cached|-n|--dry-run], kind: delete, target: all}
+    - {action: rm, unless: [--cached|-n|--dry-run|-f|--force], kind: delete, target: all}
+    - {action: rm, when: [-f|--force], unless: [--cached|-n|--dry-run], kind: delete, target: all, tags: [revert]}
     - {action: mv, kind: delete, target: all-but-last, tags: [move]}
     - {action: mv, kind: write, target: last, tags: [copy]}
     - {action: ls-files, target: all, prints: paths}

@@ -22,7 +22,7 @@ from agentguard.trace.terms import Adapter, Line, Mode, Model, Terms, stricter
 AbsolutePath = Annotated[Line, Field(pattern=r"^/")]
 
 
-class Opening(Model):
+class OpenRequest(Model):
     session: Annotated[Line, Field(min_length=1)]
     mode: Mode | None = None
     terms: Terms | None = None
@@ -33,7 +33,9 @@ class Opening(Model):
     labels: dict[Line, Line] = Field(default={}, max_length=64)
 
 
-class Sessions:
+class Opener:
+    """Each session is a run of its own, even under one AgentRun: sharing would mix their histories."""
+
     def __init__(
         self, ledger: Ledger, applied: Applied, states: States, sealer: Sealer, guard_home: str
     ) -> None:
@@ -41,15 +43,20 @@ class Sessions:
         self._sealer, self._guard_home = sealer, guard_home
         self._token = lru_cache(maxsize=4096)(self._new_token)
 
-    async def open(self, opening: Opening) -> tuple[str, str, Mode]:
+    async def open(self, request: OpenRequest) -> tuple[str, str, Mode]:
         """The run's id, its token and its mode."""
-        asked = stricter(opening.mode or Mode.ENFORCE, opening.terms.mode if opening.terms else None)
-        session = sha256(f"session {opening.session}".encode()).hexdigest()
-        run_id = await self._ledger.runs.of_session(session) or await self._start(session, opening, asked)
+        asked = stricter(request.mode or Mode.ENFORCE, request.terms.mode if request.terms else None)
+        run_id = "run_" + sha256(f"session {request.session}".encode()).hexdigest()[:20]
+        start = self._sealer.seal(self._start(request, asked))
+        await self._ledger.runs.create(entry_for(RunState.opened(run_id, start), Head.start(run_id), [start]))
         async with self._states.lock(run_id):
-            state = (await self._states.get(run_id)).state
+            state = (await self._states.refresh(run_id)).state
         applied = self._applied.runs.get(state.origin.uid) if state.origin else None
-        return run_id, self._token(run_id, asked), stricter((applied or state).terms.mode, asked)
+        return (
+            run_id,
+            self._token(run_id, asked),
+            stricter((applied or state).terms.mode, state.start.mode, asked),
+        )
 
     def mode_of(self, run_id: str, token: str) -> Mode:
         """The token carries the mode that its client asked for, which every event then keeps to."""
@@ -61,25 +68,24 @@ class Sessions:
     def _new_token(self, run_id: str, mode: Mode) -> str:
         return f"{mode}.{self._sealer.digest(f'token {mode} {run_id}')}"
 
-    async def _start(self, session: str, opening: Opening, mode: Mode) -> str:
-        cwd = posixpath.normpath(opening.cwd)
-        applied = self._applied.run_around(cwd) if opening.terms is None else None
-        run_id = (
-            "run_" + sha256(f"run {applied.origin.uid if applied else session}".encode()).hexdigest()[:20]
-        )
-        start = RunStart(
+    def _start(self, request: OpenRequest, asked: Mode) -> RunStart:
+        cwd = posixpath.normpath(request.cwd)
+        applied = self._applied.run_around(cwd)
+        if applied and request.terms is None:
+            origin, terms = applied.origin, applied.terms
+        else:  # terms of the client's own cannot shed the mode or labels that a person applied
+            mode = stricter(asked, applied.terms.mode if applied else None)
+            origin, terms = None, (request.terms or Terms()).settled(folder=cwd, mode=mode)
+        return RunStart(
             id="ag_start",
             seq=1,
             time=self._ledger.now(),
-            origin=applied.origin if applied else None,
-            terms=applied.terms if applied else (opening.terms or Terms()).settled(folder=cwd, mode=mode),
-            labels=applied.labels if applied else opening.labels,
-            adapter=opening.adapter,
-            home=opening.home,
+            mode=asked,
+            origin=origin,
+            terms=terms,
+            labels=applied.labels if applied else request.labels,
+            adapter=request.adapter,
+            home=request.home,
             guard_home=self._guard_home,
-            dirty_files=opening.dirty_files,
-        )
-        start = self._sealer.seal(start)
-        return await self._ledger.runs.open(
-            session, entry_for(RunState.opened(run_id, start), Head.start(run_id), [start])
+            dirty_files=request.dirty_files,
         )
