@@ -194,3 +194,16 @@ def frozen(pid):
         yield
     finally:
         os.kill(pid, signal.SIGCONT)
+
+
+def test_a_result_finds_its_call_when_the_client_gives_no_ids(agent):
+    (agent.folder / "run.yaml").write_text("spec: {anchors: {check: pytest}}")
+    flags = "--mode enforce --run run.yaml"
+
+    def stop_after(command):
+        agent.send(agent.bash(command, tool_use_id=None), flags)
+        agent.send(agent.bash(command, "PostToolUse", tool_use_id=None, tool_response={"stdout": ""}), flags)
+        return json.loads(agent.send(agent.payload("Stop", last_assistant_message="Done."), flags).stdout)
+
+    assert stop_after("echo x > app.py")["decision"] == "block"
+    assert stop_after("pytest") == {}
