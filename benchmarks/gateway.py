@@ -21,6 +21,7 @@ from agentguard.laptop.parts import private_postgres
 from agentguard.v1 import agent_pb2, agent_pb2_grpc, events_pb2
 
 SAMPLES = 1500
+BURST = 50
 LONG_RUN = 10_000
 # Each gets a new number, so that no cache can answer for a whole command.
 COMMANDS = (
@@ -70,9 +71,13 @@ class Run:
         return self
 
 
-def in_turns(first, second, samples):
-    pairs = [(first(turn), second(turn)) for turn in range(samples)]
-    return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+def in_turns(first, second, samples, burst=1):
+    """In a burst a server stays warm, which helps the smaller one more."""
+    times = [], []
+    for start in range(0, samples, burst):
+        for side, step in zip(times, (first, second), strict=True):
+            side += map(step, range(start, start + burst))
+    return times
 
 
 def report(name, ours, reference, target):
@@ -100,6 +105,7 @@ def main():
         )
         run, bare = Run(gateway).after(200), Run(floor, bare=True).after(200)
         report("durable decision / bare gRPC commit", *in_turns(run.step, bare.step, SAMPLES), 2)
+        report(f"the same, in bursts of {BURST}", *in_turns(run.step, bare.step, SAMPLES, BURST), 2)
 
         long_run = Run(gateway).after(LONG_RUN)
         young = [Run(gateway).after(10) for _ in range(SAMPLES // 5)]
