@@ -121,10 +121,14 @@ def test_a_long_runs_history_survives_a_crash(start_gateway, checkpoint):
     assert [run.submit(bash(f"pwd {n}")).allowed for n in range(2)] == [True, False]
 
 
-async def test_concurrent_runs_share_commits(gateway):
+async def test_calls_that_arrive_during_a_commit_share_the_next(gateway):
     async with AsyncClient(gateway.home.agent_address) as client:
         runs = [await client.open_run() for _ in range(32)]
-        await asyncio.gather(*(run.submit(bash("ls")) for run in runs))
+        with psycopg.connect(gateway.url) as slow_disk:
+            slow_disk.execute("LOCK agentguard.runs")
+            calls = asyncio.gather(*(run.submit(bash("ls")) for run in runs))
+            await asyncio.sleep(1)
+        await calls
     query = "SELECT count(*), count(DISTINCT xmin::text) FROM events WHERE seq = 2 AND run_id = ANY(%s)"
     [(recorded, commits)] = gateway.sql(query, [[run.id for run in runs]])
     assert commits < recorded == 32
