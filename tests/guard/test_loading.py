@@ -3,7 +3,7 @@
 import pytest
 
 from agentguard.errors import InvalidInputError
-from agentguard.guard.examples import prove
+from agentguard.guard.examples import checked, require_examples
 from agentguard.resources.manifests import read_agent_run, read_manifests
 from tests.guard.play import HOLD_DEPLOYS, manifest, resource
 
@@ -43,7 +43,7 @@ def rule(when, extra=""):
 )
 def test_it_is_refused(spec, said):
     with pytest.raises(InvalidInputError) as refusal:
-        prove(resource(spec))
+        require_examples(checked(resource(spec)))
     assert said in str(refusal.value)
 
 

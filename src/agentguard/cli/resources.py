@@ -12,7 +12,7 @@ from agentguard.cli.output import json_option, print_json, print_table, span
 from agentguard.cli.timeline import unread_constraints
 from agentguard.client.people import People
 from agentguard.errors import InvalidInputError, NotFoundError
-from agentguard.guard.examples import try_examples
+from agentguard.guard.examples import require_examples
 from agentguard.home import Home
 from agentguard.resources.agent_run import AgentRun
 from agentguard.resources.manifests import KINDS, check_applicable
@@ -50,9 +50,7 @@ def apply(paths: tuple[Path, ...], as_json: bool) -> None:
         policies = compile_policies(manifests)
         for manifest, policy in policies:  # the gateway does this too, but cannot name the line
             with pointing_into(manifest):
-                for trial in try_examples(policy, [other for _, other in policies]):
-                    if trial.failure:
-                        raise trial.failure
+                require_examples(policy, [other for _, other in policies])
         with People(Home.from_environment()) as people:
             applied = people.apply(json.dumps(manifest.resource.as_manifest()) for manifest in manifests)
     except InvalidInputError as error:

@@ -15,6 +15,7 @@ from agentguard.guard.sealing import Sealer, shows_marks
 from agentguard.guard.state import advance
 from agentguard.ledger.entry import Entry
 from agentguard.ledger.ledger import Ledger
+from agentguard.trace.chain import canonical
 from agentguard.trace.events import (
     AgentEvent,
     Continuation,
@@ -119,7 +120,7 @@ class Admission:
         first = events[-1]
         if not isinstance(first, Decision):
             return Decision(id=fresh.id, parent=sent.id)
-        if first.rewrite is None or not (first.allowed and shows_marks(first.rewrite)):
+        if first.rewrite is None or not (first.allowed and shows_marks(canonical(first.rewrite))):
             return first
         # The stored rewrite has lost a secret, and must not be run as it stands.
         if isinstance(sealed := step.records[-1], Decision) and sealed.rewrite == first.rewrite:

@@ -1,7 +1,6 @@
 """This replica's view of the applied resources: the policy in force, and the AgentRuns."""
 
 import asyncio
-import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import structlog
 from pydantic import ValidationError
 
 from agentguard.errors import InvalidInputError, UnavailableError
-from agentguard.guard.examples import prove
+from agentguard.guard.examples import checked, require_examples
 from agentguard.guard.policy import Policy
 from agentguard.guard.policy.compiled import CompiledPolicy
 from agentguard.ledger.ledger import Ledger
@@ -19,6 +18,7 @@ from agentguard.resources.agent_policy import AgentPolicy, AgentPolicySpec, Rule
 from agentguard.resources.agent_run import AgentRun
 from agentguard.resources.base import Metadata
 from agentguard.resources.manifests import AnyResource, check_applicable
+from agentguard.shell.paths import is_under
 from agentguard.trace.events import Origin, Outcome
 from agentguard.trace.terms import Mode, Terms
 from agentguard.trace.validation import invalid
@@ -57,11 +57,7 @@ class Applied:
 
     def run_around(self, folder: str) -> AppliedRun | None:
         """The innermost workspace wins, and of equals the strictest."""
-        around = [
-            run
-            for run in self.runs.values()
-            if posixpath.commonpath([folder, run.terms.anchors.workspace]) == run.terms.anchors.workspace
-        ]
+        around = [run for run in self.runs.values() if is_under(folder, run.terms.anchors.workspace)]
         return max(
             around,
             key=lambda run: (len(run.terms.anchors.workspace), run.terms.mode is Mode.ENFORCE),
@@ -107,10 +103,11 @@ class Applied:
             await wait_for(changed, _SWEEP_SECONDS)
 
     def _prove(self, resources: Sequence[AgentPolicy]) -> None:
-        others = {loaded.policy.resource.name: loaded.policy for loaded in self._policies.values()}
-        others |= {resource.name: CompiledPolicy(resource) for resource in resources}
-        for resource in resources:
-            prove(resource, list(others.values()))
+        new = [checked(resource) for resource in resources]
+        old = [loaded.policy for loaded in self._policies.values()]
+        together = list({policy.resource.name: policy for policy in [*old, *new]}.values())
+        for policy in new:
+            require_examples(policy, together)
 
     def _load(self, stored: StoredResource) -> _Loaded:
         known = self._policies.get(stored.uid)

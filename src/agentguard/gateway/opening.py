@@ -1,7 +1,6 @@
 """Opens a client's session as a run, and issues the token that adds to that run alone."""
 
 import hmac
-import posixpath
 from functools import lru_cache
 from hashlib import sha256
 from typing import Annotated
@@ -15,8 +14,10 @@ from agentguard.gateway.states import States
 from agentguard.guard.sealing import Sealer
 from agentguard.guard.state import RunState
 from agentguard.ledger.ledger import Ledger
+from agentguard.shell.paths import normalise
 from agentguard.trace.chain import Head
 from agentguard.trace.events import RunStart
+from agentguard.trace.limits import MAX_DIRTY_FILES
 from agentguard.trace.terms import Adapter, Line, Mode, Model, Terms, stricter
 
 AbsolutePath = Annotated[Line, Field(pattern=r"^/")]
@@ -29,7 +30,7 @@ class OpenRequest(Model):
     adapter: Adapter
     cwd: AbsolutePath
     home: Line = ""
-    dirty_files: tuple[Line, ...] = Field(default=(), max_length=1000)
+    dirty_files: tuple[Line, ...] = Field(default=(), max_length=MAX_DIRTY_FILES)
     labels: dict[Line, Line] = Field(default={}, max_length=64)
 
 
@@ -69,7 +70,7 @@ class Opener:
         return f"{mode}.{self._sealer.digest(f'token {mode} {run_id}')}"
 
     def _start(self, request: OpenRequest, asked: Mode) -> RunStart:
-        cwd = posixpath.normpath(request.cwd)
+        cwd = normalise(request.cwd)
         applied = self._applied.run_around(cwd)
         if applied and request.terms is None:
             origin, terms = applied.origin, applied.terms

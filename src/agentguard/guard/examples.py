@@ -34,12 +34,10 @@ class Trial:
     failure: PolicyError | None
 
 
-def prove(resource: AgentPolicy, others: Sequence[CompiledPolicy] = ()) -> CompiledPolicy:
-    compiled = checked(resource)
+def require_examples(compiled: CompiledPolicy, others: Sequence[CompiledPolicy] = ()) -> None:
     for trial in try_examples(compiled, others):
         if trial.failure:
             raise trial.failure
-    return compiled
 
 
 def checked(resource: AgentPolicy) -> CompiledPolicy:

@@ -31,8 +31,7 @@ _MOST_KNOWN = 128
 _TELLING_LENGTH = 12  # a shorter part of a secret, such as KEY, is also an ordinary word
 
 
-def shows_marks(value: object) -> bool:
-    text = canonical(value)
+def shows_marks(text: str) -> bool:
     return "[REDACTED:" in text or "[CUT: " in text
 
 

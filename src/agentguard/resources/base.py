@@ -7,8 +7,6 @@ from pydantic.alias_generators import to_camel
 
 from agentguard.trace.terms import Line, Model
 
-API_VERSION = "agentguard.dev/v1alpha1"
-
 Name = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)]
 
 

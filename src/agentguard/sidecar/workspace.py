@@ -8,9 +8,9 @@ import structlog
 
 from agentguard.errors import InvalidInputError
 from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_agent_run
+from agentguard.trace.limits import MAX_DIRTY_FILES
 from agentguard.trace.terms import Terms
 
-MAX_DIRTY_FILES = 1000
 GIT_SECONDS = 3
 
 log = structlog.get_logger()

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field, JsonValue, TypeAdapter
 
 from agentguard.shell.effects import Effect
+from agentguard.trace.limits import MAX_DIRTY_FILES
 from agentguard.trace.terms import Adapter, Capture, Enforcement, Line, Mode, Model, Terms
 
 Id = Annotated[str, Field(pattern=r"^[!-~]{1,200}$")]
@@ -62,7 +63,7 @@ class RunStart(BaseEvent):
     """What `~` means to the agent."""
     guard_home: Line = ""
     """AgentGuard's state folder, where the agent can reach it."""
-    dirty_files: tuple[Line, ...] = Field(default=(), max_length=1000)
+    dirty_files: tuple[Line, ...] = Field(default=(), max_length=MAX_DIRTY_FILES)
     """Absolute paths that had uncommitted changes. A folder stands for all that is in it."""
 
 

@@ -9,6 +9,7 @@ from agentguard.errors import InvalidInputError
 MAX_EVENT_BYTES = 8 * 2**20
 MAX_ARGUMENT_DEPTH = 30  # protobuf, in which rules see arguments, parses little more
 MAX_ARGUMENT_VALUES = 100_000
+MAX_DIRTY_FILES = 1000
 MAX_STORED_TEXT = 64 * 2**10  # characters in one field; the middle of a longer text is cut
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from agentguard.guard.drift.commands import fingerprint
 from agentguard.guard.drift.memory import Memory, Setting, Step
+from agentguard.guard.sealing import shows_marks
 from agentguard.shell.effects import Effect, Tag
 from agentguard.trace.events import Detector, Finding, ToolCall, ToolResult
 
@@ -36,7 +37,7 @@ def identity_of(call: ToolCall, setting: Setting) -> str:
     arguments = {name: value for name, value in call.arguments.items() if name not in aside}
     # For a tool that takes nothing else, such as a note to self, the words are the call.
     words = _ENCODE(arguments or call.arguments)
-    unseen = call.digest if "[REDACTED:" in words or "[CUT: " in words else ""  # they may differ in that part
+    unseen = call.digest if shows_marks(words) else ""  # they may differ in that part
     return fingerprint(f"{call.tool}\0{call.cwd or setting.site.cwd}\0{words}{unseen}")
 
 
