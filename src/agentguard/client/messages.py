@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from agentguard.errors import InvalidInputError
-from agentguard.trace.events import AgentEvent, Decision, Outcome, RequestState, new_id
+from agentguard.trace.events import AgentEvent, Decision, Halt, Outcome, RequestState, new_id
 from agentguard.trace.terms import Adapter, Lever, Mode, Signal, Terms
 from agentguard.v1 import agent_pb2
 from agentguard.wire import LONGEST_WAIT_SECONDS, event_to_wire, to_fields, to_message
@@ -96,6 +96,8 @@ def state_of(response: agent_pb2.WaitForVerdictResponse) -> RequestState:
 
 
 def pending_request(decision: Decision) -> str | None:
+    if decision.rule == Halt.SUSPENDED.rule:
+        return decision.rule
     request = decision.request
     waiting = decision.outcome is Outcome.HOLD and request and request.state is RequestState.PENDING
     return request.id if request and waiting else None

@@ -49,7 +49,9 @@ class Opener:
         asked = stricter(request.mode or Mode.ENFORCE, request.terms.mode if request.terms else None)
         run_id = "run_" + sha256(f"session {request.session}".encode()).hexdigest()[:20]
         start = self._sealer.seal(self._start(request, asked))
-        await self._ledger.runs.create(entry_for(RunState.opened(run_id, start), Head.start(run_id), [start]))
+        await self._ledger.runs.create(
+            entry_for(RunState.opened(run_id, start), Head.start(run_id), [start]), start
+        )
         async with self._states.lock(run_id):
             state = (await self._states.refresh(run_id)).state
         applied = self._applied.runs.get(state.origin.uid) if state.origin else None

@@ -14,11 +14,24 @@ from agentguard.guard.responses import respond, stopped_notice
 from agentguard.guard.sealing import Sealer
 from agentguard.guard.state import RunState, remembered, tallied
 from agentguard.shell.effects import Effect, Kind
-from agentguard.trace.events import AgentEvent, Claim, Compaction, Decision, Outcome, ToolCall, ToolResult
+from agentguard.trace.events import (
+    AgentEvent,
+    Claim,
+    Compaction,
+    Decision,
+    Halt,
+    Outcome,
+    ToolCall,
+    ToolResult,
+)
 from agentguard.trace.terms import Lever, Mode, stricter
 
 MAX_RECORDED_EFFECTS = 64
 _UNKEYED = Sealer(b"")
+_HALTS = {
+    Halt.SUSPENDED: "Suspended, not run: a person has paused this run. Wait, then make the same call again.",
+    Halt.CANCELLED: "Cancelled, not run: a person has ended this run. Stop working on it.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,12 +54,13 @@ def decide(
 ) -> Step:
     """With `ask` off, a hold opens no request: offline there is nobody to answer one."""
     book = policy.rulebook(state.labels)
-    enforced = stricter(state.mode, event.mode) is Mode.ENFORCE
+    halted = isinstance(event, ToolCall) and state.halt is not None  # by a person, so whatever the mode
+    enforced = halted or (mode_of(book, state, event.mode) is Mode.ENFORCE and not event.emergency)
     recorded, secrets = sealer.seal_telling(_completed(event, state, sealer))
     answer = _rule(book, state, event, enforced) if isinstance(event, ToolCall) else Answer()
     if isinstance(event, Compaction):
         answer.context.append(reminder(state.memory, state.setting))
-    if not (isinstance(event, ToolCall) and state.stopped_by):
+    if not (halted or (isinstance(event, ToolCall) and state.stopped_by)):
         findings = detect(
             state.memory, state.setting, recorded, answer.effects, loop_repeats=book.loop_repeats
         )
@@ -67,6 +81,10 @@ def decide(
     return Step(told, (recorded, sealed), tallied(state, recorded, sealed))
 
 
+def mode_of(book: Rulebook, state: RunState, asked: Mode | None = None) -> Mode:
+    return stricter(state.mode, book.minimum_mode, asked)
+
+
 def _completed(event: AgentEvent, state: RunState, sealer: Sealer) -> AgentEvent:
     if isinstance(event, ToolCall):
         return event.model_copy(update={"digest": _digest(event, state, sealer)})
@@ -80,6 +98,8 @@ def _digest(call: ToolCall, state: RunState, sealer: Sealer) -> str:
 
 
 def _rule(book: Rulebook, state: RunState, call: ToolCall, enforced: bool) -> Answer:
+    if halt := state.halt:
+        return Answer([Objection(Outcome.DENY, halt.rule, _HALTS[halt], ends_run=halt is Halt.CANCELLED)])
     if state.stopped_by:
         return Answer([Objection(Outcome.DENY, "run:stopped", stopped_notice(state), ends_run=True)])
     ruling = rule_on(book, state, call)

@@ -39,7 +39,7 @@ def stopped_notice(state: RunState) -> str:
 
 def _can_block(book: Rulebook, state: RunState, event: AgentEvent) -> bool:
     if isinstance(event, Claim):
-        can_work = not state.stopped_by  # a stopped run could never earn its way out
+        can_work = not (state.stopped_by or state.halt)  # a stopped run could never earn its way out
         return (
             can_work
             and Lever.REFUSE_STOP in state.start.adapter.controls

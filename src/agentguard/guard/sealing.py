@@ -20,7 +20,7 @@ E = TypeVar("E", bound=BaseEvent)
 MAX_SEARCHES = 10_000  # in one event: texts that might hold a secret, and the matches in them
 # What ids, selectors and scopes are matched against must stay as it is.
 _STRUCTURAL = frozenset(
-    {"id", "parent", "call_id", "request_id", "digest", "evidence", "origin", "time", "request"}
+    {"id", "parent", "call_id", "request_id", "digest", "evidence", "origin", "pod", "time", "request"}
     | {"kind", "scope", "tags", "rule", "detector", "outcome", "would", "capture", "policy_revision"}
     | {"workspace", "writable", "home", "guard_home", "dirty_files", "labels"}
 )

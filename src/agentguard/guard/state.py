@@ -15,6 +15,7 @@ from agentguard.trace.events import (
     Continuation,
     Decision,
     Event,
+    Halt,
     Origin,
     Outcome,
     Prompt,
@@ -108,6 +109,10 @@ class RunState:
     @property
     def origin(self) -> Origin | None:
         return self.charter.declared.origin
+
+    @property
+    def halt(self) -> Halt | None:
+        return self.origin.halt if self.origin else None
 
     @property
     def goal(self) -> str:

@@ -12,6 +12,7 @@ class Ledger:
     """Its owner keeps `writer.run()` and `watch.run()` going."""
 
     def __init__(self, database: Database) -> None:
+        self.database = database
         self.now = database.now
         self.runs = Runs(database)
         self.requests = Requests(database)

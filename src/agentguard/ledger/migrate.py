@@ -1,9 +1,13 @@
 """Brings the schema up to date: numbered files, in one transaction, under one lock."""
 
+import asyncio
 from importlib.resources import files
 
-from agentguard.errors import ConflictError
-from agentguard.ledger.database import Database, rows_of, worded_failures
+import structlog
+from psycopg import sql
+
+from agentguard.errors import ConflictError, UnavailableError
+from agentguard.ledger.database import Connection, Database, rows_of, worded_failures
 
 MIGRATIONS = {
     int(script.name.partition("_")[0]): script
@@ -11,9 +15,46 @@ MIGRATIONS = {
     if script.name.endswith(".sql")
 }
 SCHEMA_VERSION = max(MIGRATIONS)
+log = structlog.get_logger()
+
+# A gateway decides and records. It can use up an approval, and cannot give one or change a resource.
+_GATEWAY_RIGHTS = """
+GRANT USAGE ON SCHEMA agentguard TO {role};
+GRANT SELECT ON migrations, resources TO {role};
+GRANT SELECT, INSERT ON policy_revisions TO {role};
+GRANT SELECT, INSERT, DELETE ON events TO {role};
+GRANT SELECT, INSERT, UPDATE, DELETE ON runs, checkpoints TO {role};
+GRANT SELECT, INSERT (id, run_id, digest, held, expires), UPDATE (state) ON requests TO {role};
+"""
 
 
-async def migrate(database: Database) -> None:
+async def _require_schema(database: Database) -> None:
+    with worded_failures():
+        async with await database.connect() as connection:
+            [row] = await rows_of(connection, "SELECT to_regclass('migrations') IS NOT NULL AS begun")
+            version = await _version(connection) if row["begun"] else 0
+            await database.read_clock(connection)
+    if version < SCHEMA_VERSION:
+        raise UnavailableError(
+            f"The database has schema version {version}, and this release needs {SCHEMA_VERSION}",
+            fix="See the log of the migration Job.",
+        )
+
+
+async def wait_for_schema(database: Database) -> None:
+    """For a process that leaves migrating to another."""
+    told = ""
+    while True:
+        try:
+            return await _require_schema(database)
+        except UnavailableError as error:
+            if error.problem != told:
+                log.warning("waiting for the database", error=error.problem)
+            told = error.problem
+        await asyncio.sleep(1)
+
+
+async def migrate(database: Database, *, gateway_role: str = "") -> None:
     with worded_failures():
         async with await database.connect() as connection, connection.transaction():
             await connection.execute("SET LOCAL lock_timeout = 0")  # another process may be migrating
@@ -25,14 +66,20 @@ async def migrate(database: Database) -> None:
                 "CREATE TABLE IF NOT EXISTS migrations"
                 " (version integer PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now())"
             )
-            [row] = await rows_of(connection, "SELECT coalesce(max(version), 0) AS version FROM migrations")
-            if row["version"] > SCHEMA_VERSION:
-                raise ConflictError(
-                    f"The database has schema version {row['version']}, "
-                    f"which is newer than this release's {SCHEMA_VERSION}",
-                    fix="Upgrade AgentGuard. Nothing was changed.",
-                )
-            for version in range(row["version"] + 1, SCHEMA_VERSION + 1):
+            for version in range(await _version(connection) + 1, SCHEMA_VERSION + 1):
                 await connection.execute(MIGRATIONS[version].read_bytes())
                 await connection.execute("INSERT INTO migrations (version) VALUES (%s)", [version])
+            if gateway_role:
+                await connection.execute(sql.SQL(_GATEWAY_RIGHTS).format(role=sql.Identifier(gateway_role)))
             await database.read_clock(connection)
+
+
+async def _version(connection: Connection) -> int:
+    [row] = await rows_of(connection, "SELECT coalesce(max(version), 0) AS version FROM migrations")
+    if row["version"] > SCHEMA_VERSION:
+        raise ConflictError(
+            f"The database has schema version {row['version']}, "
+            f"which is newer than this release's {SCHEMA_VERSION}",
+            fix="Upgrade AgentGuard. Nothing was changed.",
+        )
+    return int(row["version"])

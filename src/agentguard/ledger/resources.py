@@ -1,6 +1,6 @@
 """Applied resources, and the policy revisions that they have made."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Final
@@ -11,11 +11,12 @@ from agentguard.resources.manifests import AnyResource
 from agentguard.trace.chain import canonical
 
 TOPIC = "resources"
-_COLUMNS: Final = "kind, name, uid, generation, manifest, updated"
+_COLUMNS: Final = "namespace, kind, name, uid, generation, manifest, updated"
 
 
 @dataclass(frozen=True)
 class StoredResource:
+    namespace: str
     kind: str
     name: str
     uid: str
@@ -34,7 +35,7 @@ class Resources:
         async with self._database.transaction() as connection:
             await connection.execute("LOCK resources IN EXCLUSIVE MODE")  # rare, so one at a time will do
             for resource in resources:
-                manifest = canonical(resource.as_manifest())
+                manifest = _stored_form(resource)
                 changed = await rows_of(
                     connection,
                     "INSERT INTO resources AS old (kind, name, manifest) VALUES (%s, %s, %s)"
@@ -65,6 +66,32 @@ class Resources:
             await connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, TOPIC])
         return StoredResource(**rows[0])
 
+    async def take_in(self, resource: AnyResource) -> None:
+        """From a cluster, which gives the namespace and UID. It replaces an earlier one of its name."""
+        key = [resource.metadata.namespace, resource.kind, resource.name]
+        await self._database.rows(
+            "WITH changed AS (INSERT INTO resources AS old (namespace, kind, name, uid, manifest)"
+            " VALUES (%s, %s, %s, %s, %s) ON CONFLICT (namespace, kind, name) DO UPDATE"
+            " SET uid = excluded.uid, manifest = excluded.manifest, updated = now(),"
+            "  generation = CASE WHEN old.uid = excluded.uid THEN old.generation + 1 ELSE 1 END"
+            " WHERE (old.uid, old.manifest) <> (excluded.uid, excluded.manifest) RETURNING 1)"
+            " SELECT pg_notify(%s, %s) FROM changed",
+            [*key, resource.metadata.uid, _stored_form(resource), CHANNEL, TOPIC],
+        )
+
+    async def forget(self, uid: str) -> None:
+        await self._database.rows(
+            "WITH gone AS (DELETE FROM resources WHERE uid = %s RETURNING 1)"
+            " SELECT pg_notify(%s, %s) FROM gone",
+            [uid, CHANNEL, TOPIC],
+        )
+
+    async def by_uid(self, uids: Collection[str]) -> list[StoredResource]:
+        rows = await self._database.rows(
+            f"SELECT {_COLUMNS} FROM resources WHERE uid = ANY(%s)", [list(uids)]
+        )
+        return [StoredResource(**row) for row in rows]
+
     async def all(self) -> list[StoredResource]:
         rows = await self._database.rows(f"SELECT {_COLUMNS} FROM resources ORDER BY kind, name")
         return [StoredResource(**row) for row in rows]
@@ -80,3 +107,11 @@ class Resources:
         await self._database.rows(
             "INSERT INTO policy_revisions VALUES (%s, %s) ON CONFLICT DO NOTHING", [revision, document]
         )
+
+
+def _stored_form(resource: AnyResource) -> str:
+    """No decision needs what is in a pod template, and its environment may hold secrets."""
+    manifest = resource.as_manifest()
+    if "template" in manifest.get("spec", {}):
+        manifest["spec"]["template"] = {}
+    return canonical(manifest)

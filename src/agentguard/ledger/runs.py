@@ -8,7 +8,7 @@ from typing import Any
 from agentguard.ledger.database import Database, id_range, only_match, rows_of
 from agentguard.ledger.entry import Entry, append
 from agentguard.trace.chain import Head
-from agentguard.trace.events import EVENT, Event
+from agentguard.trace.events import EVENT, Event, RunStart
 
 RunRow = dict[str, Any]
 
@@ -33,14 +33,18 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def create(self, first: Entry) -> None:
+    async def create(self, first: Entry, start: RunStart) -> None:
         """Does nothing if the run is there."""
+        origin, pod = start.origin, start.pod
+        place = (
+            (origin.namespace, origin.uid, pod.name, pod.uid) if origin and pod else ("default", "", "", "")
+        )
         async with self._database.transaction() as connection:
             if await rows_of(
                 connection,
-                "INSERT INTO runs (id, head_seq, head_hash, summary) VALUES (%s, 0, %s, '{}')"
-                " ON CONFLICT DO NOTHING RETURNING id",
-                [first.run_id, Head.start(first.run_id).hash],
+                "INSERT INTO runs (id, head_seq, head_hash, summary, namespace, owner, pod, pod_uid)"
+                " VALUES (%s, 0, %s, '{}', %s, %s, %s, %s) ON CONFLICT DO NOTHING RETURNING id",
+                [first.run_id, Head.start(first.run_id).hash, *place],
             ):
                 await append(connection.cursor(), [first])
 

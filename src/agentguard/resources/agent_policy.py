@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from agentguard.resources.base import Name, Part, Resource
 from agentguard.shell.programs import Program
 from agentguard.trace.events import Arguments, Outcome
-from agentguard.trace.terms import Anchors, Line
+from agentguard.trace.terms import Anchors, Line, Mode
 
 Expression = Annotated[str, Field(min_length=1, max_length=16_384)]
 
@@ -145,6 +145,10 @@ class AgentPolicySpec(Part):
     """How long requests and verdicts last."""
     programs: tuple[Program, ...] = Field(default=(), max_length=200)
     """More knowledge about programs, for the shell analysis."""
+    minimum_mode: Mode | None = None
+    """With `enforce`, the selected runs enforce whatever their own mode."""
+    waivable: tuple[Line, ...] = Field(default=(), max_length=500)
+    """In a cluster's baseline: the baseline's and built-in rules that a namespace may make exceptions to."""
 
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:

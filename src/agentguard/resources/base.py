@@ -20,6 +20,7 @@ class Metadata(Part):
 
     name: Name | None = None
     namespace: Name | None = None
+    uid: Line = ""
     labels: dict[Line, Line] = Field(default={}, max_length=64)
 
 

@@ -42,6 +42,18 @@ class BaseEvent(Model):
     source: Source | None = None
     mode: Mode | None = None
     """The mode that the sender asked for. It can tighten the run's mode, never loosen it."""
+    emergency: Line = ""
+    """Who declared the emergency under which this was only observed, and why. The gateway sets it."""
+
+
+class Halt(StrEnum):
+    SUSPENDED = "suspended"
+    CANCELLED = "cancelled"
+
+    @property
+    def rule(self) -> str:
+        """As decisions cite it."""
+        return f"run:{self}"
 
 
 class Origin(Model):
@@ -50,11 +62,23 @@ class Origin(Model):
     name: Line
     uid: Line
     generation: int = Field(ge=1)
+    namespace: Line = ""
+    """Empty on a laptop."""
+    halt: Halt | None = None
+    """A person's order, which keeps tool calls from running in either mode."""
+
+
+class Pod(Model):
+    """As the API server vouches for it."""
+
+    name: Line
+    uid: Line
 
 
 class RunStart(BaseEvent):
     kind: Literal["run_start"] = "run_start"
     origin: Origin | None = None
+    pod: Pod | None = None
     terms: Terms = Terms()
     adapter: Adapter
     enforcement: Enforcement = Enforcement.COOPERATIVE
@@ -174,6 +198,14 @@ class Subagent(BaseEvent):
     text: str = ""
 
 
+class Gap(BaseEvent):
+    """Calls ran with no decision and no record, since nothing could decide them."""
+
+    kind: Literal["gap"] = "gap"
+    calls: int = Field(default=0, ge=0)
+    reason: Line = ""
+
+
 class Outcome(StrEnum):
     ALLOW = "allow"
     HOLD = "hold"
@@ -276,6 +308,7 @@ AgentEvent = (
     | Compaction
     | Rollback
     | Subagent
+    | Gap
 )
 """What an agent may report. The other kinds are written by the gateway alone."""
 

@@ -9,7 +9,10 @@ A client calls OpenRun once, then Submit for each event, in order. Status codes:
   RESOURCE_EXHAUSTED               The message is over the size limit.
   FAILED_PRECONDITION              The event's id was used before, for other content.
   NOT_FOUND                        The run has been removed. Call OpenRun again.
-  PERMISSION_DENIED                The run token is wrong.
+  PERMISSION_DENIED                The run token is wrong, or the pod may not take the run.
+
+On a cluster every call also carries the metadata `authorization: Bearer TOKEN`, with a pod's projected
+token for the audience `agentguard`, and `agentguard-run: NAME`. That AgentRun gives the terms and labels.
 """
 
 from agentguard.v1 import events_pb2 as _events_pb2
@@ -326,6 +329,7 @@ class WaitForVerdictRequest(_message.Message):
     run_id: _builtins.str
     run_token: _builtins.str
     request_id: _builtins.str
+    """After a denial by the rule `run:suspended`, give that name: it is pending until the run is resumed."""
     wait_seconds: _builtins.float
     """At most 3,600. Set the call's deadline a little later."""
     def __init__(

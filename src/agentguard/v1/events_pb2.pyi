@@ -126,6 +126,7 @@ class Event(_message.Message):
     ROLLBACK_FIELD_NUMBER: _builtins.int
     SUBAGENT_FIELD_NUMBER: _builtins.int
     RUN_END_FIELD_NUMBER: _builtins.int
+    GAP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Required: 1 to 200 visible ASCII characters, unique in the run, not starting with "ag_" or "dec_".
     A retry must repeat it, and then gets the first answer.
@@ -162,6 +163,8 @@ class Event(_message.Message):
     def subagent(self) -> Global___Subagent: ...
     @_builtins.property
     def run_end(self) -> Global___RunEnd: ...
+    @_builtins.property
+    def gap(self) -> Global___Gap: ...
     def __init__(
         self,
         *,
@@ -182,14 +185,15 @@ class Event(_message.Message):
         rollback: Global___Rollback | None = ...,
         subagent: Global___Subagent | None = ...,
         run_end: Global___RunEnd | None = ...,
+        gap: Global___Gap | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_parent", b"_parent", "check", b"check", "claim", b"claim", "compaction", b"compaction", "file_change", b"file_change", "kind", b"kind", "model_call", b"model_call", "parent", b"parent", "prompt", b"prompt", "provider_error", b"provider_error", "rollback", b"rollback", "run_end", b"run_end", "source", b"source", "subagent", b"subagent", "tool_call", b"tool_call", "tool_result", b"tool_result"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_parent", b"_parent", "check", b"check", "claim", b"claim", "compaction", b"compaction", "file_change", b"file_change", "gap", b"gap", "kind", b"kind", "model_call", b"model_call", "parent", b"parent", "prompt", b"prompt", "provider_error", b"provider_error", "rollback", b"rollback", "run_end", b"run_end", "source", b"source", "subagent", b"subagent", "tool_call", b"tool_call", "tool_result", b"tool_result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parent", b"_parent", "agent", b"agent", "check", b"check", "claim", b"claim", "compaction", b"compaction", "file_change", b"file_change", "id", b"id", "kind", b"kind", "mode", b"mode", "model_call", b"model_call", "parent", b"parent", "prompt", b"prompt", "provider_error", b"provider_error", "rollback", b"rollback", "run_end", b"run_end", "source", b"source", "subagent", b"subagent", "tool_call", b"tool_call", "tool_result", b"tool_result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parent", b"_parent", "agent", b"agent", "check", b"check", "claim", b"claim", "compaction", b"compaction", "file_change", b"file_change", "gap", b"gap", "id", b"id", "kind", b"kind", "mode", b"mode", "model_call", b"model_call", "parent", b"parent", "prompt", b"prompt", "provider_error", b"provider_error", "rollback", b"rollback", "run_end", b"run_end", "source", b"source", "subagent", b"subagent", "tool_call", b"tool_call", "tool_result", b"tool_result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__parent: _TypeAlias = _typing.Literal["parent"]  # noqa: Y015
     _WhichOneofArgType__parent: _TypeAlias = _typing.Literal["_parent", b"_parent"]  # noqa: Y015
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["prompt", "model_call", "provider_error", "tool_call", "tool_result", "file_change", "check", "claim", "compaction", "rollback", "subagent", "run_end"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["prompt", "model_call", "provider_error", "tool_call", "tool_result", "file_change", "check", "claim", "compaction", "rollback", "subagent", "run_end", "gap"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__parent) -> _WhichOneofReturnType__parent | None: ...
@@ -536,6 +540,30 @@ class Subagent(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Subagent: _TypeAlias = Subagent  # noqa: Y015
+
+@_typing.final
+class Gap(_message.Message):
+    """Calls ran with no decision and no record, since nothing could decide them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALLS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    calls: _builtins.int
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        calls: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Gap: _TypeAlias = Gap  # noqa: Y015
 
 @_typing.final
 class RunEnd(_message.Message):

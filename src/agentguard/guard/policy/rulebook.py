@@ -11,7 +11,9 @@ from agentguard.resources.agent_policy import AgentPolicy, Response
 from agentguard.shell.programs import Catalog
 from agentguard.trace.chain import canonical
 from agentguard.trace.events import Detector
+from agentguard.trace.terms import stricter
 
+NAMESPACE_LABEL = "agentguard.dev/namespace"  # the gateway sets it on each run of a cluster
 DEFAULT_RESPONSES = {
     Detector.CONSTRAINT: Response.HOLD,
     Detector.SCOPE: Response.HOLD,
@@ -38,6 +40,7 @@ class Rulebook:
             )
             for detector, default in DEFAULT_RESPONSES.items()
         }
+        self.minimum_mode = stricter(*(spec.minimum_mode for spec in specs))
         self.loop_repeats = _least((spec.drift.loop_repeats for spec in specs), default=5)
         self.max_refusals = max(
             (spec.drift.max_refusals for spec in specs if spec.drift.max_refusals is not None), default=3
@@ -53,7 +56,10 @@ class Rulebook:
 class Policy:
     """The built-in policy and the users' own, as one revision."""
 
-    def __init__(self, own: Iterable[CompiledPolicy]) -> None:
+    def __init__(
+        self, own: Iterable[CompiledPolicy], baseline: Iterable[CompiledPolicy] | None = None
+    ) -> None:
+        own = [*(baseline or ()), *own]
         self._policies = [*sorted(own, key=lambda policy: policy.resource.name), built_in_policy()]
         manifests = [policy.resource.as_manifest() for policy in self._policies]
         # The release is part of it, since it decides which effects a call has.

@@ -4,12 +4,18 @@
 CREATE TABLE runs (
     id        text COLLATE "C" PRIMARY KEY,
     namespace text NOT NULL DEFAULT 'default',
+    owner     text NOT NULL DEFAULT '', -- on a cluster, the UID of its AgentRun
+    pod       text NOT NULL DEFAULT '',
+    pod_uid   text NOT NULL DEFAULT '',
+    dirty     boolean NOT NULL DEFAULT true, -- changed since the operator last put it in a status
     started   timestamptz NOT NULL DEFAULT now(),
     updated   timestamptz NOT NULL DEFAULT now(), -- not indexed, so that an append updates the row in place
     head_seq  integer NOT NULL,
     head_hash text NOT NULL,
     summary   text NOT NULL
 ) WITH (fillfactor = 70);
+CREATE INDEX ON runs (owner) WHERE owner <> '';
+CREATE INDEX ON runs (owner) WHERE owner <> '' AND dirty;
 
 CREATE TABLE events (
     run_id text COLLATE "C" NOT NULL,
@@ -41,13 +47,18 @@ CREATE TABLE requests (
 );
 CREATE INDEX ON requests (run_id);
 CREATE INDEX ON requests (expires) WHERE state = 'pending';
+-- These bind a gateway that has a role of its own. The tables' owner, who records verdicts, is exempt.
+ALTER TABLE requests ENABLE ROW LEVEL SECURITY;
+CREATE POLICY seen ON requests FOR SELECT USING (true);
+CREATE POLICY opened ON requests FOR INSERT WITH CHECK (state = 'pending');
+CREATE POLICY used ON requests FOR UPDATE USING (state = 'approved') WITH CHECK (state = 'used');
 
 CREATE TABLE resources (
     namespace  text NOT NULL DEFAULT 'default',
     kind       text NOT NULL,
     name       text NOT NULL,
-    uid        text NOT NULL DEFAULT gen_random_uuid(),
-    generation integer NOT NULL DEFAULT 1,
+    uid        text NOT NULL UNIQUE DEFAULT gen_random_uuid(),
+    generation integer NOT NULL DEFAULT 1, -- our own count: a change of labels counts too
     manifest   text NOT NULL,
     updated    timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (namespace, kind, name)
@@ -59,6 +70,22 @@ CREATE TABLE policy_revisions (
     document text NOT NULL,
     loaded   timestamptz NOT NULL DEFAULT now()
 );
+
+-- What the operator must remember across a restart, and cannot leave in a status.
+CREATE TABLE facts (
+    name  text PRIMARY KEY,
+    value text NOT NULL
+);
+
+-- The outgoing webhook's queue. A row stays after it is settled, so that nothing is announced twice.
+CREATE TABLE notices (
+    key      text PRIMARY KEY,
+    body     text NOT NULL,
+    created  timestamptz NOT NULL DEFAULT now(),
+    attempts integer NOT NULL DEFAULT 0,
+    due      timestamptz DEFAULT now() -- null once it is sent or given up
+);
+CREATE INDEX ON notices (due) WHERE due IS NOT NULL;
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
@@ -90,7 +117,8 @@ BEGIN
         SET head_seq = head_seq + jsonb_array_length(entry -> 'events'),
             head_hash = entry -> 'events' -> -1 ->> 'hash',
             summary = coalesce(entry ->> 'summary', summary),
-            updated = now()
+            updated = now(),
+            dirty = true
         WHERE id = run AND head_hash = entry ->> 'after'
           AND NOT EXISTS (SELECT FROM events WHERE id = entry ->> 'unless' AND run_id = run);
         IF NOT FOUND THEN

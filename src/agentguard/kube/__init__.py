@@ -1,0 +1,1 @@
+"""What the processes in a cluster share: names, the API server and TLS."""

@@ -1,0 +1,14 @@
+"""The names that the chart, the operator and the pods agree on. A cluster has one install."""
+
+GROUP, VERSION = "agentguard.dev", "v1alpha1"
+RUN_LABEL = f"{GROUP}/run"
+
+GATEWAY, OPERATOR = "agentguard-gateway", "agentguard-operator"
+AGENT_PORT, PEOPLE_PORT, WEBHOOK_PORT, METRICS_PORT = 7443, 8443, 9443, 9090
+
+TLS_SECRET = "agentguard-tls"
+TRUST_CONFIG_MAP = "agentguard-trust"
+EMERGENCY_CONFIG_MAP = "agentguard-emergency"
+
+TOKEN_AUDIENCE = "agentguard"
+RUN_HEADER = "agentguard-run"

@@ -1,0 +1,97 @@
+"""What a process in a cluster serves over HTTP: probes and metrics, and TLS under the shared certificate."""
+
+import asyncio
+import ssl
+from base64 import b64decode
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from tempfile import NamedTemporaryFile
+
+import structlog
+from aiohttp import web
+from lightkube import AsyncClient
+from lightkube.resources.core_v1 import Secret
+from prometheus_client.aiohttp import make_aiohttp_handler
+
+from agentguard.errors import AgentGuardError, InvalidInputError
+from agentguard.kube.api import worded_failures
+from agentguard.kube.names import TLS_SECRET
+
+MAX_BODY_BYTES = 8 * 2**20  # an AdmissionReview holds an object twice, and the API server takes 3 MiB
+_RENEWAL_POLL_SECONDS = 5
+log = structlog.get_logger()
+
+
+class ServingCertificate:
+    """Read through the API, since a mounted Secret takes a minute or more to appear or change."""
+
+    def __init__(self, api: AsyncClient, namespace: str) -> None:
+        self._api, self._namespace = api, namespace
+        self.key = self.chain = b""
+        self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._trouble = ""
+
+    async def wait_until_issued(self) -> None:
+        while not await self._read():  # noqa: ASYNC110 - another process issues it
+            await asyncio.sleep(0.5)
+
+    async def keep_fresh(self) -> None:
+        while True:
+            await asyncio.sleep(_RENEWAL_POLL_SECONDS)
+            await self._read()
+
+    async def _read(self) -> bool:
+        try:
+            with worded_failures():
+                data = (await self._api.get(Secret, TLS_SECRET, namespace=self._namespace)).data or {}
+            key, chain = b64decode(data.get("tls.key", "")), b64decode(data.get("tls.crt", ""))
+            if not key or (key, chain) != (self.key, self.chain):
+                self._load(key, chain)
+        except AgentGuardError as error:
+            if str(error) != self._trouble:
+                log.warning("no new certificate", error=str(error))
+            self._trouble = str(error)
+            return False
+        return True
+
+    def _load(self, key: bytes, chain: bytes) -> None:
+        with NamedTemporaryFile(buffering=0) as file:
+            file.write(key + b"\n" + chain)
+            try:  # on a spare context first, since a failed load spoils the one that it was tried on
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(file.name, password="")
+            except ssl.SSLError:
+                raise InvalidInputError(
+                    "holds no certificate with its key", place=f"Secret {TLS_SECRET}", fix="Issue it again."
+                ) from None
+            self.context.load_cert_chain(file.name)
+        self.key, self.chain = key, chain
+        log.info("certificate loaded")
+
+
+@asynccontextmanager
+async def serving(
+    routes: Iterable[web.RouteDef], port: int, tls: ssl.SSLContext | None = None
+) -> AsyncIterator[None]:
+    application = web.Application(client_max_size=MAX_BODY_BYTES)
+    application.add_routes(routes)
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=2, handler_cancellation=True)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, port=port, ssl_context=tls).start()
+        yield
+    finally:
+        await runner.cleanup()
+
+
+def probes_and_metrics(ready: Callable[[], bool]) -> list[web.RouteDef]:
+    async def alive(_: web.Request) -> web.Response:
+        return web.Response(text="ok")
+
+    async def readiness(_: web.Request) -> web.Response:
+        return web.Response(text="ok") if ready() else web.Response(text="not ready", status=503)
+
+    return [
+        web.get("/livez", alive),
+        web.get("/readyz", readiness),
+        web.get("/metrics", make_aiohttp_handler()),
+    ]

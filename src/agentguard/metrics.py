@@ -1,0 +1,17 @@
+"""What every process's Prometheus metrics share."""
+
+from prometheus_client import disable_created_metrics
+
+MAX_NAMESPACES = 200
+OTHER_NAMESPACES = "(other)"
+LATENCY_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+
+_namespaces: set[str] = set()
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+
+def bounded(namespace: str) -> str:
+    """A namespace as a label's value. Those past the limit share one."""
+    if len(_namespaces) < MAX_NAMESPACES:
+        _namespaces.add(namespace)
+    return namespace if namespace in _namespaces else OTHER_NAMESPACES

@@ -1,0 +1,1 @@
+"""The operator: specs into the ledger, facts into status, and pods for runs."""

@@ -1,0 +1,123 @@
+"""What the operator reports on each resource. Nothing is ever authorized from it."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from agentguard.resources.base import Part
+from agentguard.trace.terms import Mode
+
+MAX_LISTED = 8  # of requests and of sessions, so that a status stays small however long the run
+
+
+class Condition(Part):
+    """One aspect of the resource's state."""
+
+    type: str
+    """The aspect, in CamelCase."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+    reason: str
+    """Why, as one CamelCase word that scripts can rely on."""
+    message: str = ""
+    """Why, for a person: the field at fault and the fix, where there is one."""
+    observed_generation: int
+    """The generation of the spec that this describes."""
+    last_transition_time: AwareDatetime
+    """When `status` last changed."""
+
+
+class Counts(Part):
+    """Sums over the run's sessions. In observe mode, `held` and `denied` count what would have been."""
+
+    sessions: int = 0
+    """Client sessions that have called in. Each is one run in the ledger."""
+    events: int = 0
+    """Events in the ledger."""
+    allowed: int = 0
+    """Tool calls that were allowed."""
+    held: int = 0
+    """Tool calls that were held."""
+    denied: int = 0
+    """Tool calls that were denied."""
+    pending: int = 0
+    """Requests that wait for a person now."""
+    drift: int = 0
+    """Drift findings."""
+
+
+class PendingRequest(Part):
+    """A held call that waits for an Approval."""
+
+    request: str
+    """The id to put in the Approval."""
+    digest: str
+    """The digest to put in the Approval."""
+    tool: str
+    """The tool that would run."""
+    call: str
+    """Its arguments, redacted, with control characters spelled out."""
+    truncated: bool = False
+    """Whether `call` is cut. `kubectl agentguard approvals` shows it whole."""
+    rule: str
+    """The first rule that held it."""
+    since: AwareDatetime
+    """When it was first held."""
+    expires: AwareDatetime
+    """When it lapses."""
+
+
+class Session(Part):
+    """One client session, and the head of its hash chain."""
+
+    id: str
+    """The run's id in the ledger."""
+    pod: str = ""
+    """The pod that it ran in."""
+    phase: Literal["running", "stopped", "ended"]
+    """`stopped` means by policy, until a person lets it continue."""
+    events: int
+    """The length of the chain."""
+    head: str
+    """The last event's hash. Kept here, outside the database, it shows whether the chain was rewritten."""
+
+
+class Status(Part):
+    observed_generation: int | None = None
+    """The generation of the spec that the operator last read."""
+    conditions: tuple[Condition, ...] = ()
+    """What holds, and why."""
+
+
+class AgentRunStatus(Status):
+    """Set by the operator."""
+
+    phase: Literal["Pending", "Running", "Waiting", "Suspended", "Succeeded", "Failed", "Cancelled"]
+    """The conditions in one word. `Waiting` means for a person."""
+    mode: Mode | None = None
+    """The mode in force: the spec's, or a policy's stricter minimum."""
+    pod_name: str = ""
+    """The template's pod, once it has been made."""
+    counts: Counts = Counts()
+    """Sums over the run's sessions. In observe mode, `held` and `denied` count what would have been."""
+    drift: dict[str, int] = {}
+    """Findings, by detector."""
+    pending: tuple[PendingRequest, ...] = Field(default=(), max_length=MAX_LISTED)
+    """The oldest requests that wait for a person."""
+    sessions: tuple[Session, ...] = Field(default=(), max_length=MAX_LISTED)
+    """The sessions that were active last."""
+
+
+class AgentPolicyStatus(Status):
+    """Set by the operator."""
+
+    revision: str = ""
+    """A digest of the spec that is in force. After a change that fails to load, still the last good one."""
+    rules: int = 0
+    """How many rules are in force."""
+    baseline: bool = False
+    """Whether it applies to every namespace."""
+
+
+class ApprovalStatus(Status):
+    """Set by the operator."""
