@@ -1,0 +1,95 @@
+"""What can be announced, and its JSON body. Within a version, fields are only ever added."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from agentguard.kube.names import EMERGENCY_CONFIG_MAP
+from agentguard.resources.emergency import Emergency
+
+VERSION = 1
+MAX_TEXT = 2000  # characters, of each text that an agent or a person wrote
+
+
+@dataclass(frozen=True)
+class Notice:
+    type: Literal["request.waiting", "run.drifted", "run.failed", "emergency.declared"]
+    subject: str
+    """What makes it one announcement, however often it is made."""
+    time: datetime
+    data: Mapping[str, Any]
+
+    @classmethod
+    def waiting(cls, hold: Mapping[str, Any], *, run: str) -> "Notice":
+        """`hold` is a row of ledger.requests, and `run` its AgentRun's name."""
+        request, namespace = hold["id"], hold["namespace"]
+        call = json.dumps(hold["arguments"], ensure_ascii=False)
+        data = {
+            "namespace": namespace,
+            "run": run,
+            "session": hold["run_id"],
+            "request": request,
+            "digest": hold["digest"],
+            "tool": hold["tool"][:MAX_TEXT],
+            "call": call[:MAX_TEXT],
+            "truncated": len(call) > MAX_TEXT,
+            "rules": list(hold["rules"]),
+            "reason": hold["reason"][:MAX_TEXT],
+            "expires": _stamp(hold["expires"]),
+            "commands": {
+                verb: f"kubectl agentguard {verb} {request} -n {namespace}" for verb in ("approve", "deny")
+            },
+        }
+        return cls("request.waiting", request, hold["created"], data)
+
+    @classmethod
+    def drift(cls, *, namespace: str, run: str, session: str, detector: str, time: datetime) -> "Notice":
+        """`session` is the ledger's run, and `time` when that last changed."""
+        data = {
+            "namespace": namespace,
+            "run": run,
+            "session": session,
+            "detector": detector,
+            "commands": {"inspect": f"kubectl agentguard events {run} -n {namespace}"},
+        }
+        return cls("run.drifted", f"{session}/{detector}", time, data)
+
+    @classmethod
+    def failed(
+        cls, *, namespace: str, run: str, uid: str, reason: str, message: str, time: datetime
+    ) -> "Notice":
+        """`reason`, `message` and `time` are those of the condition that says so."""
+        data = {
+            "namespace": namespace,
+            "run": run,
+            "reason": reason,
+            "message": message[:MAX_TEXT],
+            "commands": {"inspect": f"kubectl describe agentrun {run} -n {namespace}"},
+        }
+        return cls("run.failed", uid, time, data)
+
+    @classmethod
+    def emergency(cls, emergency: Emergency, *, namespace: str) -> "Notice":
+        """`namespace` is the guard's own."""
+        data = {
+            "namespace": namespace,
+            "by": emergency.by,
+            "reason": emergency.reason,
+            "until": _stamp(emergency.until),
+            "commands": {"end": f"kubectl delete configmap {EMERGENCY_CONFIG_MAP} -n {namespace}"},
+        }
+        return cls("emergency.declared", _stamp(emergency.since), emergency.since, data)
+
+    @property
+    def key(self) -> str:
+        return f"{self.type}/{self.subject}"
+
+    def body(self) -> str:
+        fields = {"version": VERSION, "type": self.type, "timestamp": _stamp(self.time), "data": self.data}
+        return json.dumps(fields)
+
+
+def _stamp(time: datetime) -> str:
+    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
