@@ -1,10 +1,12 @@
 """What every process's Prometheus metrics share."""
 
-from prometheus_client import disable_created_metrics
+from prometheus_client import Counter, disable_created_metrics
 
 MAX_NAMESPACES = 200
 OTHER_NAMESPACES = "(other)"
 LATENCY_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+
+LEDGER_ERRORS = Counter("agentguard_ledger_errors", "Database operations that failed or took too long.")
 
 _namespaces: set[str] = set()
 disable_created_metrics()  # type: ignore[no-untyped-call]

@@ -1,26 +1,30 @@
 """The hot path: decide an event on the run's state, commit it, and only then answer."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
 from agentguard.errors import ConflictError, UnavailableError
+from agentguard.gateway import metrics
 from agentguard.gateway.applied import Applied
 from agentguard.gateway.entries import checkpoint_if_due, entry_for, held_call
 from agentguard.gateway.states import Position, States
 from agentguard.guard.decide import Step, decide
 from agentguard.guard.holds import derived_id
 from agentguard.guard.sealing import Sealer, shows_marks
-from agentguard.guard.state import advance
+from agentguard.guard.state import RunState, advance
 from agentguard.ledger.entry import Entry
 from agentguard.ledger.ledger import Ledger
+from agentguard.metrics import LEDGER_ERRORS
+from agentguard.resources.emergency import Emergency
 from agentguard.trace.chain import canonical
 from agentguard.trace.events import (
     AgentEvent,
     Continuation,
     Decision,
     Event,
+    Halt,
     Outcome,
     RequestState,
     TermsChange,
@@ -30,12 +34,20 @@ from agentguard.trace.events import (
 
 COMMIT_SECONDS = 5
 _LARGE_EVENT_BYTES = 16 * 2**10
-_SET_BY_GATEWAY = {"seq", "time", "parent", "mode"}
+_SET_BY_GATEWAY = {"seq", "time", "parent", "mode", "emergency"}
 
 
 class Admission:
-    def __init__(self, ledger: Ledger, applied: Applied, states: States, sealer: Sealer) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        applied: Applied,
+        states: States,
+        sealer: Sealer,
+        emergency: Callable[[], Emergency | None],
+    ) -> None:
         self._ledger, self._applied, self._states, self._sealer = ledger, applied, states, sealer
+        self._emergency = emergency
 
     async def submit(self, run_id: str, event: AgentEvent, *, size: int) -> Decision:
         async with self._turn(run_id):
@@ -49,10 +61,16 @@ class Admission:
                     step, entry = self._decide(position, event)
                 if await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state")):
                     self._states.keep(Position(entry.head, step.state))
+                    metrics.observe(step.state, event, step.decision, step.mode)
                     return step.decision
                 if first := await self._first_answer(run_id, step):
                     return first
                 position = await self._states.refresh(run_id)
+
+    async def current_state(self, run_id: str, *, refresh: bool = False) -> RunState:
+        async with self._turn(run_id):
+            position = await (self._states.refresh if refresh else self._states.get)(run_id)
+            return (await self._with_current_terms(position)).state
 
     async def continue_run(self, run_id: str, *, by: str, reason: str) -> None:
         async with self._turn(run_id):
@@ -67,41 +85,56 @@ class Admission:
             async with asyncio.timeout(COMMIT_SECONDS), self._states.lock(run_id):
                 yield
         except TimeoutError:
-            raise UnavailableError(
-                f"The ledger did not commit within {COMMIT_SECONDS} seconds", fix="Run `agentguard doctor`."
-            ) from None
+            LEDGER_ERRORS.inc()
+            raise UnavailableError(f"The ledger did not commit within {COMMIT_SECONDS} seconds") from None
 
     def _decide(self, position: Position, event: AgentEvent) -> tuple[Step, Entry]:
-        policy, state = self._applied.policy, position.state
-        placed = event.model_copy(update={"seq": position.head.seq + 1, "time": self._ledger.now()})
-        step = decide(policy, state, placed, self._sealer)
-        entry = entry_for(step.interim, position.head, step.records, unless=event.id)
+        state, emergency = position.state, self._emergency()
+        policy = self._applied.policy_in(state.namespace)
+        book = policy.rulebook(state.labels)
+        stamp = {"seq": position.head.seq + 1, "time": self._ledger.now(), "emergency": str(emergency or "")}
+        step = decide(policy, state, event.model_copy(update=stamp), self._sealer)
+        entry = entry_for(step.interim, book, position.head, step.records, unless=event.id)
         checkpoint_if_due(entry, step)
         request = step.decision.request
         if request and request.state is RequestState.USED:
             entry.use_request(request)
         elif request and request.id == derived_id("req", state.run_id, event.id):
             assert isinstance(event, ToolCall)
-            verdict_lasts = policy.rulebook(state.labels).verdict_lasts
-            entry.open_request(request, held_call(state, event, step.decision, self._sealer, verdict_lasts))
+            held = held_call(state, event, step.decision, self._sealer, book.verdict_lasts)
+            entry.open_request(request, held)
         return step, entry
 
     async def _with_current_terms(self, position: Position) -> Position:
         """A changed AgentRun reaches the decision as an event, so that a replay sees it too."""
-        while (origin := position.state.origin) and (run := self._applied.runs.get(origin.uid)):
-            if run.origin.generation <= origin.generation:
-                break
-            change = TermsChange(id=f"ag_{new_id()}", origin=run.origin, terms=run.terms, labels=run.labels)
+        while change := await self._change_of_terms(position.state):
             position = await self._record(position, change) or await self._states.refresh(
                 position.state.run_id
             )
         return position
 
+    async def _change_of_terms(self, state: RunState) -> TermsChange | None:
+        origin = state.origin
+        if origin is None:
+            return None
+        if origin.namespace and origin.halt is not Halt.CANCELLED and origin.uid not in self._applied.runs:
+            await self._applied.reload()  # another replica may only have been quicker to see it
+            if origin.uid not in self._applied.runs:
+                deleted = origin.model_copy(update={"halt": Halt.CANCELLED})
+                return TermsChange(
+                    id=f"ag_{new_id()}", origin=deleted, terms=state.terms, labels=state.labels
+                )
+        run = self._applied.runs.get(origin.uid)
+        if run is None or run.origin.generation <= origin.generation:
+            return None
+        terms = run.terms(state.terms.anchors.workspace)
+        return TermsChange(id=f"ag_{new_id()}", origin=run.origin, terms=terms, labels=run.labels)
+
     async def _record(self, position: Position, event: Event) -> Position | None:
         placed = event.model_copy(update={"seq": position.head.seq + 1, "time": self._ledger.now()})
         sealed = self._sealer.seal(placed)
         state = advance(position.state, sealed)
-        entry = entry_for(state, position.head, [sealed])
+        entry = entry_for(state, self._applied.rulebook_of(state), position.head, [sealed])
         return (
             self._states.keep(Position(entry.head, state))
             if await self._ledger.writer.commit(entry)

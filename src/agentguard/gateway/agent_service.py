@@ -2,14 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 
 from agentguard.errors import InvalidInputError
-from agentguard.gateway.admission import Admission
+from agentguard.gateway.core import Core
 from agentguard.gateway.failures import Context, as_status
+from agentguard.gateway.metrics import DECISION_SECONDS
 from agentguard.gateway.opening import Opener, OpenRequest
-from agentguard.ledger.ledger import Ledger
 from agentguard.ledger.watch import wait_for
-from agentguard.trace.events import RequestState
+from agentguard.trace.events import Halt, RequestState
 from agentguard.trace.terms import Mode
 from agentguard.v1 import agent_pb2 as pb
 from agentguard.v1.agent_pb2_grpc import AgentServiceServicer
@@ -19,23 +20,24 @@ _POLL_SECONDS = 1.0
 
 
 class AgentService(AgentServiceServicer):
-    def __init__(self, ledger: Ledger, opener: Opener, admission: Admission) -> None:
-        self._ledger, self._opener, self._admission = ledger, opener, admission
+    def __init__(self, core: Core, opener: Opener) -> None:
+        self._ledger, self._admission, self._opener = core.ledger, core.admission, opener
 
     async def OpenRun(self, request: pb.OpenRunRequest, context: Context) -> pb.OpenRunResponse:
         async with as_status(context):
-            run_id, token, mode = await self._opener.open(to_model(OpenRequest, request))
-        return to_message(pb.OpenRunResponse, {"run_id": run_id, "run_token": token, "mode": mode})
+            opened = await self._opener.open(to_model(OpenRequest, request), context)
+        return to_message(pb.OpenRunResponse, asdict(opened))
 
     async def Submit(self, request: pb.SubmitRequest, context: Context) -> pb.SubmitResponse:
         async with as_status(context):
-            mode = self._opener.mode_of(request.run_id, request.run_token)
+            mode = await self._opener.admit(request.run_id, request.run_token, context)
             event = event_from_wire(request.event, enforce=mode is Mode.ENFORCE)
             if event.id.startswith(("ag_", "dec_")):
                 raise InvalidInputError(
                     "starts as the gateway's own ids do", place="event: id", fix="Leave out ag_ and dec_."
                 )
-            decision = await self._admission.submit(request.run_id, event, size=request.ByteSize())
+            with DECISION_SECONDS.time():
+                decision = await self._admission.submit(request.run_id, event, size=request.ByteSize())
         return to_message(pb.SubmitResponse, {"decision": decision.model_dump(exclude={"effects"})})
 
     async def SubmitStream(
@@ -49,14 +51,22 @@ class AgentService(AgentServiceServicer):
     ) -> pb.WaitForVerdictResponse:
         clock = asyncio.get_running_loop().time
         async with as_status(context):
-            self._opener.mode_of(request.run_id, request.run_token)
+            await self._opener.admit(request.run_id, request.run_token, context)
             if not 0 <= request.wait_seconds <= LONGEST_WAIT_SECONDS:
                 raise InvalidInputError(f"should be from 0 to {LONGEST_WAIT_SECONDS}", place="wait_seconds")
             deadline = clock() + request.wait_seconds
             while True:
                 answered = self._ledger.watch.signal(request.request_id)
-                state = await self._ledger.requests.state(request.run_id, request.request_id)
+                state = await self._state(request.run_id, request.request_id)
                 if state is not RequestState.PENDING or clock() >= deadline:
                     break
                 await wait_for(answered, min(_POLL_SECONDS, deadline - clock()))
         return to_message(pb.WaitForVerdictResponse, {"state": state})
+
+    async def _state(self, run_id: str, request_id: str) -> RequestState:
+        if request_id != Halt.SUSPENDED.rule:
+            return await self._ledger.requests.state(run_id, request_id)
+        halt = (await self._admission.current_state(run_id)).halt
+        return {Halt.SUSPENDED: RequestState.PENDING, None: RequestState.APPROVED}.get(
+            halt, RequestState.DENIED
+        )

@@ -1,66 +1,85 @@
-"""This replica's view of the applied resources: the policy in force, and the AgentRuns."""
+"""This replica's view of the applied resources: the policies in force, and the AgentRuns."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import structlog
-from pydantic import ValidationError
 
-from agentguard.errors import InvalidInputError, UnavailableError
+from agentguard.errors import UnavailableError
+from agentguard.gateway import metrics
+from agentguard.gateway.policies import EVERYWHERE_ELSE, Loaded, in_force, load
 from agentguard.guard.examples import checked, require_examples
 from agentguard.guard.policy import Policy
-from agentguard.guard.policy.compiled import CompiledPolicy
+from agentguard.guard.policy.rulebook import NAMESPACE_LABEL, Rulebook
+from agentguard.guard.state import RunState
 from agentguard.ledger.ledger import Ledger
 from agentguard.ledger.resources import TOPIC, StoredResource
 from agentguard.ledger.watch import wait_for
-from agentguard.resources.agent_policy import AgentPolicy, AgentPolicySpec, Rule
+from agentguard.resources.agent_policy import AgentPolicy
 from agentguard.resources.agent_run import AgentRun
-from agentguard.resources.base import Metadata
 from agentguard.resources.manifests import AnyResource, check_applicable
-from agentguard.shell.paths import is_under
-from agentguard.trace.events import Origin, Outcome
+from agentguard.shell.paths import is_under, normalise
+from agentguard.trace.events import Origin
 from agentguard.trace.terms import Mode, Terms
-from agentguard.trace.validation import invalid
 
 _SWEEP_SECONDS = 2
+_REST_SECONDS = 0.1  # between reloads, so that thousands of imports do not starve the decisions
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class AppliedRun:
     origin: Origin
-    terms: Terms
-    labels: dict[str, str]
+    resource: AgentRun
 
+    @property
+    def mode(self) -> Mode:
+        return self.resource.spec.mode or Mode.ENFORCE
 
-@dataclass(frozen=True)
-class _Loaded:
-    generation: int
-    policy: CompiledPolicy
-    error: str = ""
+    @property
+    def workspace(self) -> str:
+        return normalise(self.resource.spec.anchors.workspace)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        labels, namespace = self.resource.metadata.labels, self.origin.namespace
+        return {**labels, NAMESPACE_LABEL: namespace} if namespace else labels
+
+    def terms(self, folder: str) -> Terms:
+        return self.resource.spec.terms.settled(folder=folder, mode=self.mode)
 
 
 class Applied:
-    policy: Policy
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, baseline_namespace: str | None = None) -> None:
+        """Only a cluster has a baseline, and namespaces."""
+        self._ledger, self._baseline_namespace = ledger, baseline_namespace
         self._reloading = asyncio.Lock()
-        self._generations: set[tuple[str, int]] | None = None
-        self._policies: dict[str, _Loaded] = {}
+        self._generations: dict[str, int] = {}
+        self._policies: dict[str, Loaded] = {}
+        self._in_force: dict[str, Policy] = {}
+        self._named: dict[tuple[str, str], AppliedRun] = {}
         self.runs: dict[str, AppliedRun] = {}
 
     @property
     def errors(self) -> list[str]:
         return [loaded.error for loaded in self._policies.values() if loaded.error]
 
+    def policy_in(self, namespace: str) -> Policy:
+        return self._in_force.get(namespace) or self._in_force[EVERYWHERE_ELSE]
+
+    def rulebook_of(self, state: RunState) -> Rulebook:
+        return self.policy_in(state.namespace).rulebook(state.labels)
+
+    def run_named(self, namespace: str, name: str) -> AppliedRun | None:
+        return self._named.get((namespace, name))
+
     def run_around(self, folder: str) -> AppliedRun | None:
         """The innermost workspace wins, and of equals the strictest."""
-        around = [run for run in self.runs.values() if is_under(folder, run.terms.anchors.workspace)]
+        around = [run for run in self.runs.values() if is_under(folder, run.workspace)]
         return max(
             around,
-            key=lambda run: (len(run.terms.anchors.workspace), run.terms.mode is Mode.ENFORCE),
+            key=lambda run: (len(run.workspace), run.mode is Mode.ENFORCE, run.origin.name),
             default=None,
         )
 
@@ -78,20 +97,16 @@ class Applied:
 
     async def reload(self) -> None:
         async with self._reloading:
-            if await self._ledger.resources.generations() == self._generations:
+            current = await self._ledger.resources.generations()
+            if current == self._generations and self._in_force:
                 return
-            stored = await self._ledger.resources.all()
-            policies = {
-                each.uid: await asyncio.to_thread(self._load, each)
-                for each in stored
-                if each.kind == "AgentPolicy"
-            }
-            policy = Policy(loaded.policy for loaded in policies.values())
-            await self._ledger.resources.record_revision(policy.revision, policy.document)
-            self.runs = {each.uid: _applied_run(each) for each in stored if each.kind == "AgentRun"}
-            self.policy, self._policies = policy, policies
-            self._generations = {(each.uid, each.generation) for each in stored}
-            log.info("policy loaded", revision=policy.revision, errors=self.errors)
+            stale = {uid for uid, known in self._generations.items() if current.get(uid) != known}
+            new = await self._ledger.resources.by_uid(stale | (current.keys() - self._generations.keys()))
+            # Policies first: a run must never be seen without those that were stored before it.
+            await self._take_policies(stale, [each for each in new if each.kind == "AgentPolicy"])
+            self._take_runs(stale, [each for each in new if each.kind == "AgentRun"])
+            kept = {uid: known for uid, known in self._generations.items() if uid not in stale}
+            self._generations = kept | {each.uid: each.generation for each in new}
 
     async def keep_fresh(self) -> None:
         while True:
@@ -100,7 +115,41 @@ class Applied:
                 await self.reload()
             except UnavailableError as error:
                 log.debug("cannot look for new policies", error=error.problem)
+            await asyncio.sleep(_REST_SECONDS)
             await wait_for(changed, _SWEEP_SECONDS)
+
+    async def _take_policies(self, stale: set[str], new: list[StoredResource]) -> None:
+        if self._in_force and not new and stale.isdisjoint(self._policies):
+            return
+        policies = {uid: loaded for uid, loaded in self._policies.items() if uid not in stale}
+        for stored in new:
+            policies[stored.uid] = await asyncio.to_thread(load, stored, self._policies.get(stored.uid))
+        fresh = dict(await asyncio.to_thread(in_force, policies.values(), self._baseline_namespace))
+        for namespace, policy in fresh.items():
+            if (before := self._in_force.get(namespace)) and before.revision == policy.revision:
+                continue
+            await self._ledger.resources.record_revision(policy.revision, policy.document)
+            log.info("policy loaded", namespace=namespace, revision=policy.revision)
+        self._policies, self._in_force = policies, fresh
+        for error in self.errors:
+            log.error("a policy cannot be loaded", error=error)
+
+    def _take_runs(self, stale: set[str], new: list[StoredResource]) -> None:
+        for uid in stale & self.runs.keys():
+            origin = self.runs.pop(uid).origin
+            self._named.pop((origin.namespace, origin.name), None)
+        for stored in new:
+            resource = AgentRun.model_validate_json(stored.manifest)
+            origin = Origin(
+                name=stored.name,
+                uid=stored.uid,
+                generation=stored.generation,
+                namespace="" if self._baseline_namespace is None else stored.namespace,
+                halt=resource.spec.halt,
+            )
+            self.runs[stored.uid] = self._named[origin.namespace, origin.name] = AppliedRun(origin, resource)
+        for namespace in {stored.namespace for stored in new}:
+            metrics.expect(namespace)
 
     def _prove(self, resources: Sequence[AgentPolicy]) -> None:
         new = [checked(resource) for resource in resources]
@@ -108,38 +157,3 @@ class Applied:
         together = list({policy.resource.name: policy for policy in [*old, *new]}.values())
         for policy in new:
             require_examples(policy, together)
-
-    def _load(self, stored: StoredResource) -> _Loaded:
-        known = self._policies.get(stored.uid)
-        if known and known.generation == stored.generation:
-            return known
-        try:
-            return _Loaded(
-                stored.generation, CompiledPolicy(AgentPolicy.model_validate_json(stored.manifest))
-            )
-        except ValidationError as error:
-            problem = str(invalid(error, place=f"AgentPolicy {stored.name}"))
-        except InvalidInputError as error:
-            problem = str(error)
-        if known:
-            return _Loaded(
-                stored.generation, known.policy, f"{problem}. Its last good revision stays in force."
-            )
-        return _Loaded(stored.generation, _closed(stored.name), f"{problem}. Every call is denied meanwhile.")
-
-
-def _closed(name: str) -> CompiledPolicy:
-    """Stands in for a policy of which no good revision is known: leaving it out would fail open."""
-    reason = f"The policy {name} cannot be loaded. A person must apply it again: see `agentguard doctor`."
-    rule = Rule(name="cannot-be-loaded", when="true", decision=Outcome.DENY, reason=reason)
-    return CompiledPolicy(AgentPolicy(metadata=Metadata(name=name), spec=AgentPolicySpec(rules=(rule,))))
-
-
-def _applied_run(stored: StoredResource) -> AppliedRun:
-    resource = AgentRun.model_validate_json(stored.manifest)
-    terms = resource.spec.terms
-    return AppliedRun(
-        Origin(name=stored.name, uid=stored.uid, generation=stored.generation),
-        terms.settled(folder="/", mode=terms.mode or Mode.ENFORCE),
-        resource.metadata.labels,
-    )

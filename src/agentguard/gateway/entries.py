@@ -5,21 +5,24 @@ from datetime import timedelta
 from typing import Any
 
 from agentguard.guard.checkpoint import dump_state
-from agentguard.guard.decide import Step
+from agentguard.guard.decide import Step, mode_of
 from agentguard.guard.holds import PENDING_NOTICE
+from agentguard.guard.policy.rulebook import Rulebook
 from agentguard.guard.sealing import Sealer
 from agentguard.guard.state import RunState
 from agentguard.ledger.entry import Entry
 from agentguard.trace.chain import Head
-from agentguard.trace.events import Decision, Event, ToolCall
+from agentguard.trace.events import Decision, Event, Halt, ToolCall
 
 CHECKPOINT_EVERY = 128  # events
 
 
-def entry_for(state: RunState, after: Head, events: Sequence[Event], *, unless: str = "") -> Entry:
+def entry_for(
+    state: RunState, book: Rulebook, after: Head, events: Sequence[Event], *, unless: str = ""
+) -> Entry:
     """`state` is the run's state once `events` are in."""
     entry = Entry(state.run_id, after, events, unless=unless)
-    entry.summarise(_summary(state))
+    entry.summarise(_summary(state, book))
     return entry
 
 
@@ -45,12 +48,12 @@ def held_call(
     }
 
 
-def _summary(state: RunState) -> dict[str, Any]:
+def _summary(state: RunState, book: Rulebook) -> dict[str, Any]:
     start, tally = state.start, state.tally
     return {
         "name": state.origin.name if state.origin else "",
-        "phase": "stopped" if state.stopped_by else "ended" if state.ended else "running",
-        "mode": state.mode,
+        "phase": _phase(state),
+        "mode": mode_of(book, state),
         "capture": start.capture,
         "enforcement": start.enforcement,
         "adapter": start.adapter.name,
@@ -61,3 +64,9 @@ def _summary(state: RunState) -> dict[str, Any]:
         "held": tally.held,
         "drift": tally.drift,
     }
+
+
+def _phase(state: RunState) -> str:
+    if state.halt is Halt.CANCELLED:
+        return "ended"
+    return "stopped" if state.stopped_by else "ended" if state.ended else "running"

@@ -1,6 +1,7 @@
 """Opens a client's session as a run, and issues the token that adds to that run alone."""
 
 import hmac
+from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
 from typing import Annotated
@@ -8,12 +9,12 @@ from typing import Annotated
 from pydantic import Field
 
 from agentguard.errors import NotPermittedError
-from agentguard.gateway.applied import Applied
+from agentguard.gateway.applied import AppliedRun
+from agentguard.gateway.core import Core
 from agentguard.gateway.entries import entry_for
-from agentguard.gateway.states import States
-from agentguard.guard.sealing import Sealer
+from agentguard.gateway.failures import Context
+from agentguard.guard.decide import mode_of
 from agentguard.guard.state import RunState
-from agentguard.ledger.ledger import Ledger
 from agentguard.shell.paths import normalise
 from agentguard.trace.chain import Head
 from agentguard.trace.events import RunStart
@@ -33,57 +34,72 @@ class OpenRequest(Model):
     dirty_files: tuple[Line, ...] = Field(default=(), max_length=MAX_DIRTY_FILES)
     labels: dict[Line, Line] = Field(default={}, max_length=64)
 
+    @property
+    def asked(self) -> Mode:
+        return stricter(self.mode or Mode.ENFORCE, self.terms.mode if self.terms else None)
+
+
+@dataclass(frozen=True)
+class Opened:
+    run_id: str
+    run_token: str
+    mode: Mode
+
+
+def run_id_of(session: str) -> str:
+    return "run_" + sha256(session.encode()).hexdigest()[:20]
+
 
 class Opener:
     """Each session is a run of its own, even under one AgentRun: sharing would mix their histories."""
 
-    def __init__(
-        self, ledger: Ledger, applied: Applied, states: States, sealer: Sealer, guard_home: str
-    ) -> None:
-        self._ledger, self._applied, self._states = ledger, applied, states
-        self._sealer, self._guard_home = sealer, guard_home
+    def __init__(self, core: Core, guard_home: str) -> None:
+        self._core, self._guard_home = core, guard_home
         self._token = lru_cache(maxsize=4096)(self._new_token)
 
-    async def open(self, request: OpenRequest) -> tuple[str, str, Mode]:
-        """The run's id, its token and its mode."""
-        asked = stricter(request.mode or Mode.ENFORCE, request.terms.mode if request.terms else None)
-        run_id = "run_" + sha256(f"session {request.session}".encode()).hexdigest()[:20]
-        start = self._sealer.seal(self._start(request, asked))
-        await self._ledger.runs.create(
-            entry_for(RunState.opened(run_id, start), Head.start(run_id), [start]), start
+    async def open(self, request: OpenRequest, context: Context) -> Opened:
+        run_id = run_id_of(f"session {request.session}")
+        await self._create(
+            run_id, self._start(request, self._core.applied.run_around(normalise(request.cwd)))
         )
-        async with self._states.lock(run_id):
-            state = (await self._states.refresh(run_id)).state
-        applied = self._applied.runs.get(state.origin.uid) if state.origin else None
-        return (
-            run_id,
-            self._token(run_id, asked),
-            stricter((applied or state).terms.mode, state.start.mode, asked),
-        )
+        return await self._opened(run_id, request)
 
-    def mode_of(self, run_id: str, token: str) -> Mode:
+    async def admit(self, run_id: str, token: str, context: Context) -> Mode:
         """The token carries the mode that its client asked for, which every event then keeps to."""
+        return self._mode_of(run_id, token)
+
+    async def _create(self, run_id: str, start: RunStart) -> None:
+        start = self._core.sealer.seal(start)
+        state = RunState.opened(run_id, start)
+        first = entry_for(state, self._core.applied.rulebook_of(state), Head.start(run_id), [start])
+        await self._core.ledger.runs.create(first, start)
+
+    async def _opened(self, run_id: str, request: OpenRequest, *, holder: str = "") -> Opened:
+        state = await self._core.admission.current_state(run_id, refresh=True)
+        mode = mode_of(self._core.applied.rulebook_of(state), state, request.asked)
+        return Opened(run_id, self._token(run_id, request.asked, holder), mode)
+
+    def _mode_of(self, run_id: str, token: str, *, holder: str = "") -> Mode:
         mode = Mode.OBSERVE if token.startswith(Mode.OBSERVE) else Mode.ENFORCE
-        if not hmac.compare_digest(token.encode(), self._token(run_id[:64], mode).encode()):
+        if not hmac.compare_digest(token.encode(), self._token(run_id[:64], mode, holder).encode()):
             raise NotPermittedError("The token does not open this run", fix="Open the run again.")
         return mode
 
-    def _new_token(self, run_id: str, mode: Mode) -> str:
-        return f"{mode}.{self._sealer.digest(f'token {mode} {run_id}')}"
+    def _new_token(self, run_id: str, mode: Mode, holder: str) -> str:
+        return f"{mode}.{self._core.sealer.digest(['token', mode, run_id, holder])}"
 
-    def _start(self, request: OpenRequest, asked: Mode) -> RunStart:
+    def _start(self, request: OpenRequest, applied: AppliedRun | None) -> RunStart:
         cwd = normalise(request.cwd)
-        applied = self._applied.run_around(cwd)
         if applied and request.terms is None:
-            origin, terms = applied.origin, applied.terms
+            origin, terms = applied.origin, applied.terms(cwd)
         else:  # terms of the client's own cannot shed the mode or labels that a person applied
-            mode = stricter(asked, applied.terms.mode if applied else None)
+            mode = stricter(request.asked, applied.mode if applied else None)
             origin, terms = None, (request.terms or Terms()).settled(folder=cwd, mode=mode)
         return RunStart(
             id="ag_start",
             seq=1,
-            time=self._ledger.now(),
-            mode=asked,
+            time=self._core.ledger.now(),
+            mode=request.asked,
             origin=origin,
             terms=terms,
             labels=applied.labels if applied else request.labels,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
+from agentguard.environment import required
 from agentguard.errors import InvalidInputError
 from agentguard.home import Home
 
@@ -27,18 +28,15 @@ class Settings:
     @classmethod
     def from_environment(cls) -> "Settings":
         home = Home.from_environment()
-        url = os.environ.get("AGENTGUARD_DATABASE_URL")
-        if not url:
-            raise InvalidInputError("is not set", place="AGENTGUARD_DATABASE_URL", fix="Run `agentguard up`.")
         return cls(
-            database_url=url,
+            database_url=required("AGENTGUARD_DATABASE_URL", fix="Run `agentguard up`."),
             agent_address=home.agent_address,
             people_address=home.people_address,
             people_token=_secret(home.people_token),
             digest_key=_secret(home.digest_key).encode(),
             person=_user(),
             guard_home=str(home.path),
-            retention=_retention(),
+            retention=retention(),
         )
 
 
@@ -47,8 +45,12 @@ def _secret(path: Path) -> str:
         secret = path.read_text(errors="replace").strip()
     except OSError as error:
         raise InvalidInputError(f"cannot be read ({error.strerror})", place=str(path)) from None
+    return long_enough(secret, place=str(path))
+
+
+def long_enough(secret: str, *, place: str) -> str:
     if len(secret) < 32:
-        raise InvalidInputError("is too short to be a key", place=str(path), fix="Remove it and start again.")
+        raise InvalidInputError("is too short to be a key", place=place, fix="Remove it and start again.")
     return secret
 
 
@@ -59,7 +61,7 @@ def _user() -> str:
         return f"uid {os.getuid()}"
 
 
-def _retention() -> timedelta | None:
+def retention() -> timedelta | None:
     text = os.environ.get("AGENTGUARD_RETENTION_DAYS", "").strip() or str(DEFAULT_RETENTION_DAYS)
     if not (text.isdecimal() and int(text) <= 36_500):
         raise InvalidInputError(

@@ -42,6 +42,8 @@ class Step:
     """What the ledger keeps, redacted. A decision with nothing to say about a mere report is left out."""
     interim: RunState
     """The new state, but for the detectors' memory. Enough to commit on."""
+    mode: Mode
+    """The mode that the event was decided in."""
 
     @cached_property
     def state(self) -> RunState:
@@ -55,7 +57,8 @@ def decide(
     """With `ask` off, a hold opens no request: offline there is nobody to answer one."""
     book = policy.rulebook(state.labels)
     halted = isinstance(event, ToolCall) and state.halt is not None  # by a person, so whatever the mode
-    enforced = halted or (mode_of(book, state, event.mode) is Mode.ENFORCE and not event.emergency)
+    mode = Mode.OBSERVE if event.emergency else mode_of(book, state, event.mode)
+    enforced = halted or mode is Mode.ENFORCE
     recorded, secrets = sealer.seal_telling(_completed(event, state, sealer))
     answer = _rule(book, state, event, enforced) if isinstance(event, ToolCall) else Answer()
     if isinstance(event, Compaction):
@@ -74,11 +77,11 @@ def decide(
 
     decision = _worded(answer, state, event, policy.revision, enforced)
     if not (isinstance(event, ToolCall | Claim) or decision.findings or decision.context):
-        return Step(decision, (recorded,), tallied(state, recorded))
+        return Step(decision, (recorded,), tallied(state, recorded), mode)
     stored = [state.terms.anchors.workspace, recorded.arguments if isinstance(recorded, ToolCall) else ""]
     sealed = sealer.seal_decision(decision, secrets, stored=stored)
     told = sealed if decision.rewrite is None else sealed.model_copy(update={"rewrite": decision.rewrite})
-    return Step(told, (recorded, sealed), tallied(state, recorded, sealed))
+    return Step(told, (recorded, sealed), tallied(state, recorded, sealed), mode)
 
 
 def mode_of(book: Rulebook, state: RunState, asked: Mode | None = None) -> Mode:

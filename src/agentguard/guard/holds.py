@@ -52,7 +52,7 @@ def settle(answer: Answer, state: RunState, call: ToolCall, digest: str, pending
             )
         )
         reason = (
-            f"{why} {PENDING_NOTICE} `agentguard approve {request.id}`. "
+            f"{why} {PENDING_NOTICE} `{state.command(f'approve {request.id}')}`. "
             "After that, exactly the same call passes once."
         )
         answer.objections = [Objection(Outcome.HOLD, rules[0], reason)]

@@ -34,7 +34,8 @@ def respond(
 
 
 def stopped_notice(state: RunState) -> str:
-    return f"The run is stopped. A person can let it go on with `agentguard runs continue {state.run_id}`."
+    command = state.command(f"runs continue {state.run_id}")
+    return f"The run is stopped. A person can let it go on with `{command}`."
 
 
 def _can_block(book: Rulebook, state: RunState, event: AgentEvent) -> bool:

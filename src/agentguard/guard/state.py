@@ -111,8 +111,16 @@ class RunState:
         return self.charter.declared.origin
 
     @property
+    def namespace(self) -> str:
+        return self.origin.namespace if self.origin else ""
+
+    @property
     def halt(self) -> Halt | None:
         return self.origin.halt if self.origin else None
+
+    def command(self, words: str) -> str:
+        """As a person would type it where this run is."""
+        return f"kubectl agentguard {words} -n {self.namespace}" if self.namespace else f"agentguard {words}"
 
     @property
     def goal(self) -> str:

@@ -29,30 +29,31 @@ class ServingCertificate:
         self._api, self._namespace = api, namespace
         self.key = self.chain = b""
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        self._trouble = ""
+        self._seen, self._trouble = (b"", b""), ""
 
     async def wait_until_issued(self) -> None:
-        while not await self._read():  # noqa: ASYNC110 - another process issues it
-            await asyncio.sleep(0.5)
+        while not self.key:
+            await self._read()
+            await asyncio.sleep(0 if self.key else 0.5)
 
     async def keep_fresh(self) -> None:
         while True:
             await asyncio.sleep(_RENEWAL_POLL_SECONDS)
             await self._read()
 
-    async def _read(self) -> bool:
+    async def _read(self) -> None:
         try:
             with worded_failures():
                 data = (await self._api.get(Secret, TLS_SECRET, namespace=self._namespace)).data or {}
             key, chain = b64decode(data.get("tls.key", "")), b64decode(data.get("tls.crt", ""))
-            if not key or (key, chain) != (self.key, self.chain):
+            # A renewal waits one poll, in which the operator publishes its CA if that is new too.
+            settled, self._seen = self._seen == (key, chain), (key, chain)
+            if not self.key or (settled and self._seen != (self.key, self.chain)):
                 self._load(key, chain)
         except AgentGuardError as error:
             if str(error) != self._trouble:
                 log.warning("no new certificate", error=str(error))
             self._trouble = str(error)
-            return False
-        return True
 
     def _load(self, key: bytes, chain: bytes) -> None:
         with NamedTemporaryFile(buffering=0) as file:

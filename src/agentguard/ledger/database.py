@@ -11,6 +11,7 @@ from psycopg.rows import DictRow, dict_row
 from psycopg_pool import AsyncConnectionPool
 
 from agentguard.errors import AgentGuardError, InvalidInputError, NotFoundError, UnavailableError
+from agentguard.metrics import LEDGER_ERRORS
 
 Connection = psycopg.AsyncConnection[DictRow]
 Cursor = psycopg.AsyncCursor[DictRow]
@@ -34,12 +35,12 @@ def worded_failures() -> Iterator[None]:
     try:
         yield
     except psycopg.errors.DiskFull:
+        LEDGER_ERRORS.inc()
         raise UnavailableError("The ledger's disk is full", fix="Free some space.") from None
     except psycopg.Error as error:
+        LEDGER_ERRORS.inc()
         reason = error.diag.message_primary or str(error).partition("\n")[0]
-        raise UnavailableError(
-            f"The ledger's database failed ({reason})", fix="Run `agentguard doctor`."
-        ) from error
+        raise UnavailableError(f"The ledger's database failed ({reason})") from error
 
 
 class Database:

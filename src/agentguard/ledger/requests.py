@@ -46,7 +46,9 @@ class Requests:
             raise NotFoundError(f"This run has no request {request_id}")
         return RequestState(rows[0]["state"])
 
-    async def give_verdict(self, hold: HoldRow, *, digest: str, approved: bool, by: str, reason: str) -> None:
+    async def give_verdict(
+        self, hold: HoldRow, *, digest: str, approved: bool, by: str, reason: str, event_id: str = ""
+    ) -> None:
         """Holds the run's row, so a verdict has one place in the chain and the first one stands."""
         if digest != hold["digest"]:
             raise ConflictError(
@@ -67,7 +69,7 @@ class Requests:
             )
             _refuse_unless_pending(current)
             verdict = Verdict(
-                id=f"ag_{new_id()}",
+                id=event_id or f"ag_{new_id()}",
                 seq=run["head_seq"] + 1,
                 time=run["now"],
                 parent=hold["decision_id"],

@@ -96,12 +96,10 @@ class Resources:
         rows = await self._database.rows(f"SELECT {_COLUMNS} FROM resources ORDER BY kind, name")
         return [StoredResource(**row) for row in rows]
 
-    async def generations(self) -> set[tuple[str, int]]:
-        """Enough to tell whether anything changed."""
-        return {
-            (row["uid"], row["generation"])
-            for row in await self._database.rows("SELECT uid, generation FROM resources")
-        }
+    async def generations(self) -> dict[str, int]:
+        """By UID: enough to tell what has changed."""
+        [row] = await self._database.rows("SELECT json_object_agg(uid, generation) AS found FROM resources")
+        return row["found"] or {}
 
     async def record_revision(self, revision: str, document: str) -> None:
         await self._database.rows(

@@ -42,9 +42,9 @@ class Runs:
         async with self._database.transaction() as connection:
             if await rows_of(
                 connection,
-                "INSERT INTO runs (id, head_seq, head_hash, summary, namespace, owner, pod, pod_uid)"
-                " VALUES (%s, 0, %s, '{}', %s, %s, %s, %s) ON CONFLICT DO NOTHING RETURNING id",
-                [first.run_id, Head.start(first.run_id).hash, *place],
+                "INSERT INTO runs (id, head_seq, head_hash, summary, name, namespace, owner, pod, pod_uid)"
+                " VALUES (%s, 0, %s, '{}', %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING RETURNING id",
+                [first.run_id, Head.start(first.run_id).hash, origin.name if origin else "", *place],
             ):
                 await append(connection.cursor(), [first])
 

@@ -82,7 +82,7 @@ class RunStart(BaseEvent):
     terms: Terms = Terms()
     adapter: Adapter
     enforcement: Enforcement = Enforcement.COOPERATIVE
-    labels: dict[Line, Line] = Field(default={}, max_length=64)
+    labels: dict[Line, Line] = {}
     home: Line = ""
     """What `~` means to the agent."""
     guard_home: Line = ""

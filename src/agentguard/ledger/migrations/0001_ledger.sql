@@ -4,6 +4,7 @@
 CREATE TABLE runs (
     id        text COLLATE "C" PRIMARY KEY,
     namespace text NOT NULL DEFAULT 'default',
+    name      text NOT NULL DEFAULT '', -- of its AgentRun
     owner     text NOT NULL DEFAULT '', -- on a cluster, the UID of its AgentRun
     pod       text NOT NULL DEFAULT '',
     pod_uid   text NOT NULL DEFAULT '',
@@ -14,6 +15,7 @@ CREATE TABLE runs (
     head_hash text NOT NULL,
     summary   text NOT NULL
 ) WITH (fillfactor = 70);
+CREATE INDEX ON runs (namespace, name);
 CREATE INDEX ON runs (owner) WHERE owner <> '';
 CREATE INDEX ON runs (owner) WHERE owner <> '' AND dirty;
 
@@ -79,13 +81,15 @@ CREATE TABLE facts (
 
 -- The outgoing webhook's queue. A row stays after it is settled, so that nothing is announced twice.
 CREATE TABLE notices (
-    key      text PRIMARY KEY,
-    body     text NOT NULL,
-    created  timestamptz NOT NULL DEFAULT now(),
-    attempts integer NOT NULL DEFAULT 0,
-    due      timestamptz DEFAULT now() -- null once it is sent or given up
+    key       text PRIMARY KEY,
+    namespace text NOT NULL,
+    run_id    text COLLATE "C" NOT NULL DEFAULT '', -- the row is kept while this run is
+    body      text NOT NULL,
+    created   timestamptz NOT NULL DEFAULT now(),
+    attempts  integer NOT NULL DEFAULT 0,
+    due       timestamptz DEFAULT now() -- null once it is sent or given up
 );
-CREATE INDEX ON notices (due) WHERE due IS NOT NULL;
+CREATE INDEX ON notices (namespace) WHERE due IS NOT NULL;
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN

@@ -1,0 +1,66 @@
+"""On a cluster a session belongs to its pod, and takes its terms from the pod's AgentRun alone."""
+
+import asyncio
+
+from agentguard.errors import InvalidInputError, NotFoundError, NotPermittedError, UnavailableError
+from agentguard.gateway.applied import AppliedRun
+from agentguard.gateway.cluster.pods import Caller, Pods
+from agentguard.gateway.core import Core
+from agentguard.gateway.failures import Context
+from agentguard.gateway.opening import Opened, Opener, OpenRequest, run_id_of
+from agentguard.kube.names import RUN_HEADER
+from agentguard.trace.terms import Mode
+
+GUARD_HOME = "/agentguard"
+_IMPORT_SECONDS = 5  # a pod can be quicker than the operator
+
+
+class PodOpener(Opener):
+    def __init__(self, core: Core, pods: Pods) -> None:
+        super().__init__(core, GUARD_HOME)
+        self._pods = pods
+
+    async def open(self, request: OpenRequest, context: Context) -> Opened:
+        caller, name = await self._caller(context)
+        if request.terms or request.labels:
+            raise InvalidInputError(
+                "A pod cannot choose its own terms or labels", fix=f"Put them in AgentRun {name}."
+            )
+        run_id = run_id_of(f"pod {caller.pod.uid} session {request.session}")
+        try:
+            return await self._opened(run_id, request, holder=caller.pod.uid)
+        except NotFoundError:
+            run = await self._imported(caller.namespace, name)
+        _require_admitted(run, caller)
+        await self._create(run_id, self._start(request, run).model_copy(update={"pod": caller.pod}))
+        return await self._opened(run_id, request, holder=caller.pod.uid)
+
+    async def admit(self, run_id: str, token: str, context: Context) -> Mode:
+        caller, name = await self._caller(context)
+        if run := self._core.applied.run_named(caller.namespace, name):  # `attach` may have been narrowed
+            _require_admitted(run, caller)
+        return self._mode_of(run_id, token, holder=caller.pod.uid)
+
+    async def _caller(self, context: Context) -> tuple[Caller, str]:
+        metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
+        caller = await self._pods.caller(metadata.get("authorization", "").removeprefix("Bearer "))
+        if not metadata.get(RUN_HEADER):
+            raise InvalidInputError(
+                "is missing", place=RUN_HEADER, fix="Send the AgentRun's name as metadata."
+            )
+        return caller, metadata[RUN_HEADER]
+
+    async def _imported(self, namespace: str, name: str) -> AppliedRun:
+        for _ in range(_IMPORT_SECONDS * 10):
+            if run := self._core.applied.run_named(namespace, name):
+                return run
+            await asyncio.sleep(0.1)
+        raise UnavailableError(
+            f"The gateway knows no AgentRun {name} in {namespace}",
+            fix=f"See `kubectl describe agentrun {name} -n {namespace}`.",
+        )
+
+
+def _require_admitted(run: AppliedRun, caller: Caller) -> None:
+    if refusal := run.resource.refusal_of(pod=caller.pod.name, service_account=caller.service_account):
+        raise NotPermittedError(refusal)

@@ -1,0 +1,60 @@
+"""The parts that decide, which a laptop and a cluster share, and the chores that keep them going."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import Any
+
+import structlog
+
+from agentguard.errors import UnavailableError
+from agentguard.gateway.admission import Admission
+from agentguard.gateway.applied import Applied
+from agentguard.gateway.states import States
+from agentguard.guard.sealing import Sealer
+from agentguard.ledger.database import Database
+from agentguard.ledger.ledger import Ledger
+from agentguard.resources.emergency import Emergency
+
+_RETENTION_EVERY_SECONDS = 3600
+log = structlog.get_logger()
+
+
+class Core:
+    def __init__(
+        self,
+        database: Database,
+        digest_key: bytes,
+        *,
+        baseline_namespace: str | None = None,
+        emergency: Callable[[], Emergency | None] = lambda: None,
+    ) -> None:
+        self.ledger, self.sealer = Ledger(database), Sealer(digest_key)
+        self.applied, self.states = Applied(self.ledger, baseline_namespace), States(self.ledger.runs)
+        self.admission = Admission(self.ledger, self.applied, self.states, self.sealer, emergency)
+
+    @asynccontextmanager
+    async def running(
+        self, retention: timedelta | None, *more: Callable[[], Coroutine[Any, Any, None]]
+    ) -> AsyncIterator[None]:
+        """If a chore dies, the block stops with it."""
+        async with self.ledger.database:
+            await self.applied.reload()
+            chores = [self.ledger.writer.run, self.ledger.watch.run, self.applied.keep_fresh, *more]
+            if retention:
+                chores.append(lambda: self._remove_idle_runs(retention))
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(chore()) for chore in chores]
+                yield
+                for task in tasks:
+                    task.cancel()
+
+    async def _remove_idle_runs(self, idle: timedelta) -> None:
+        while True:
+            try:
+                if removed := await self.ledger.runs.remove_idle(idle):
+                    log.info("removed idle runs", runs=removed, idle_days=idle.days)
+            except UnavailableError as error:
+                log.warning("cannot remove idle runs", error=error.problem)
+            await asyncio.sleep(_RETENTION_EVERY_SECONDS)

@@ -1,0 +1,31 @@
+"""A gateway's process. Its exit code tells a supervisor whether starting it again can help."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+
+import uvloop
+
+from agentguard.errors import AgentGuardError, UnavailableError
+from agentguard.logs import configure_logs
+
+
+def serve_until_told(gateway: Callable[[], AbstractAsyncContextManager[None]]) -> None:
+    async def serve() -> None:
+        told = asyncio.Event()
+        async with gateway():
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, told.set)
+            await told.wait()
+
+    # With no handler of its own, a container's first process would ignore SIGTERM while it starts.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(os.EX_OK))
+    configure_logs()
+    try:
+        uvloop.run(serve())
+    except AgentGuardError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(os.EX_UNAVAILABLE if isinstance(error, UnavailableError) else os.EX_CONFIG)

@@ -1,0 +1,14 @@
+"""Text from agents stays text in a terminal."""
+
+
+def printable(text: str) -> str:
+    """Spells out whatever could move the cursor, or hide or reorder text. Keeps line breaks and tabs."""
+    return "".join(
+        char if char.isprintable() or char in "\n\t" else char.encode("unicode_escape").decode()
+        for char in text
+    )
+
+
+def one_line(text: str, width: int = 200) -> str:
+    line = printable(" ".join(text[: width * 4].split()))
+    return line if len(line) <= width and len(text) <= width * 4 else line[: width - 1] + "…"
