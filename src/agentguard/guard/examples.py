@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentguard.guard.decide import decide
 from agentguard.guard.offline import imagined_run
 from agentguard.guard.policy import Policy
+from agentguard.guard.policy.baseline import check_baseline, check_local, how_to_waive
 from agentguard.guard.policy.compiled import (
     BUILT_IN,
     CompiledPolicy,
@@ -13,9 +14,11 @@ from agentguard.guard.policy.compiled import (
     PolicyError,
     built_in_policy,
 )
+from agentguard.guard.policy.rulebook import NAMESPACE_LABEL
 from agentguard.guard.policy.ruling import rule_on
 from agentguard.guard.state import RunState, advance
 from agentguard.resources.agent_policy import AgentPolicy, Example, ExampleCall
+from agentguard.resources.manifests import Location
 from agentguard.shell.effects import Site
 from agentguard.trace.events import Decision, Outcome, ToolCall, ToolResult
 from agentguard.trace.terms import Terms
@@ -34,18 +37,64 @@ class Trial:
     failure: PolicyError | None
 
 
+def admitted(
+    resource: AgentPolicy, *, own: Sequence[CompiledPolicy], baseline: Sequence[CompiledPolicy] | None
+) -> CompiledPolicy:
+    """For a cluster. `own` are the policies of its namespace, and `baseline` is None if it is one itself.
+
+    A laptop uses `checked` and `require_examples`.
+    """
+    compiled = checked_for_cluster(resource, baseline)
+    _require(try_cluster_examples(compiled, own, baseline))
+    return compiled
+
+
 def require_examples(compiled: CompiledPolicy, others: Sequence[CompiledPolicy] = ()) -> None:
-    for trial in try_examples(compiled, others):
+    _require(try_examples(compiled, others))
+
+
+def checked(resource: AgentPolicy) -> CompiledPolicy:
+    return _checked(resource, {})
+
+
+def checked_for_cluster(resource: AgentPolicy, baseline: Sequence[CompiledPolicy] | None) -> CompiledPolicy:
+    labels = cluster_labels(resource)
+    compiled = _checked(resource, labels)
+    if baseline is None:
+        check_baseline(resource)
+    else:
+        check_local(compiled, Policy([], baseline).rulebook(labels))
+    return compiled
+
+
+def try_examples(compiled: CompiledPolicy, others: Sequence[CompiledPolicy] = ()) -> Iterator[Trial]:
+    return _trials(compiled, Policy(_with_overridden(compiled, others)), {})
+
+
+def try_cluster_examples(
+    compiled: CompiledPolicy, own: Sequence[CompiledPolicy], baseline: Sequence[CompiledPolicy] | None
+) -> Iterator[Trial]:
+    policy = Policy(_with_overridden(compiled, own), baseline)
+    return _trials(compiled, policy, cluster_labels(compiled.resource))
+
+
+def cluster_labels(resource: AgentPolicy) -> dict[str, str]:
+    """What the gateway sets on the runs of the policy's namespace."""
+    return {NAMESPACE_LABEL: resource.metadata.namespace or "default"}
+
+
+def _require(trials: Iterator[Trial]) -> None:
+    for trial in trials:
         if trial.failure:
             raise trial.failure
 
 
-def checked(resource: AgentPolicy) -> CompiledPolicy:
+def _checked(resource: AgentPolicy, labels: dict[str, str]) -> CompiledPolicy:
     if resource.name == BUILT_IN:
         raise PolicyError(resource, ("metadata", "name"), "is taken", fix="Choose another name.")
     compiled = CompiledPolicy(resource)
-    _check_overrides(compiled)
-    state = imagined_run(SITE, labels=resource.spec.selector.match_labels)
+    _check_rule_names(compiled)
+    state = imagined_run(SITE, labels=labels | resource.spec.selector.match_labels)
     book = Policy([compiled]).rulebook(state.labels)
     for call in _ORDINARY:
         for match in rule_on(book, state, call).matches:
@@ -60,36 +109,48 @@ def checked(resource: AgentPolicy) -> CompiledPolicy:
     return compiled
 
 
-def try_examples(compiled: CompiledPolicy, others: Sequence[CompiledPolicy] = ()) -> Iterator[Trial]:
-    """Examples meet the built-in policy, and of `others` only those that a rule here overrides."""
+def _with_overridden(compiled: CompiledPolicy, others: Sequence[CompiledPolicy]) -> list[CompiledPolicy]:
+    """Of a policy's peers, its examples meet only those that a rule of it overrides."""
+    if compiled is built_in_policy():
+        return []
     overridden = {
         name.partition("/")[0] for rule in compiled.rules for name in rule.spec.overrides if "/" in name
     }
-    beside = [other for other in others if other.resource.name in overridden - {compiled.resource.name}]
-    policy = Policy([] if compiled is built_in_policy() else [compiled, *beside])
+    return [
+        compiled,
+        *(each for each in others if each.resource.name in overridden - {compiled.resource.name}),
+    ]
+
+
+def _trials(compiled: CompiledPolicy, policy: Policy, labels: dict[str, str]) -> Iterator[Trial]:
     for rule in compiled.rules:
         for number, example in enumerate(rule.spec.examples):
-            labels = {**compiled.resource.spec.selector.match_labels, **example.labels}
-            problem = _fault(policy, _run_before(policy, example, labels), rule, example)
-            location = ("spec", "rules", rule.position, "examples", number)
-            fix = "Mend the rule or the example: `agentguard check --explain` shows a call's effects."
-            yield Trial(
-                rule, example, PolicyError(compiled.resource, location, problem, fix=fix) if problem else None
-            )
-
-
-def _check_overrides(compiled: CompiledPolicy) -> None:
-    known = {rule.name for rule in (*built_in_policy().rules, *compiled.rules)}
-    for rule in compiled.rules:
-        for name in rule.spec.overrides:
-            owner, slash, _ = name.partition("/")
-            if name not in known and (not slash or owner in (compiled.resource.name, BUILT_IN)):
-                raise PolicyError(
-                    compiled.resource,
-                    ("spec", "rules", rule.position, "overrides"),
-                    f"names {name}, and there is no such rule",
-                    fix="Name it as a decision does. `agentguard policy built-in` shows the built-in ones.",
+            selected = labels | compiled.resource.spec.selector.match_labels | example.labels
+            state = _run_before(policy, example, selected)
+            failure = None
+            if problem := _fault(policy, state, rule, example):
+                location = ("spec", "rules", rule.position, "examples", number)
+                failure = PolicyError(
+                    compiled.resource, location, problem, fix=_fix(policy, state, rule, example)
                 )
+            yield Trial(rule, example, failure)
+
+
+def _check_rule_names(compiled: CompiledPolicy) -> None:
+    policy = compiled.resource
+    known = {rule.name for rule in (*built_in_policy().rules, *compiled.rules)}
+    mentions: list[tuple[Location, str]] = [(("spec", "waivable"), name) for name in policy.spec.waivable]
+    for rule in compiled.rules:
+        mentions += [(("spec", "rules", rule.position, "overrides"), name) for name in rule.spec.overrides]
+    for location, name in mentions:
+        owner, slash, _ = name.partition("/")
+        if name not in known and (not slash or owner in (policy.name, BUILT_IN)):
+            raise PolicyError(
+                policy,
+                location,
+                f"names {name}, and there is no such rule",
+                fix="Name it as a decision does. `agentguard policy built-in` shows the built-in ones.",
+            )
 
 
 def _call(example: ExampleCall) -> ToolCall:
@@ -124,3 +185,13 @@ def _fault(policy: Policy, state: RunState, rule: CompiledRule, example: Example
     if any((decision.rewrite or {}).get(name) != value for name, value in wanted.items()):
         return f"expects the rewrite {wanted}, and gets {decision.rewrite or 'none'}"
     return ""
+
+
+def _fix(policy: Policy, state: RunState, rule: CompiledRule, example: Example) -> str:
+    book = policy.rulebook(state.labels)
+    if rule in book.local_rules and (rule.spec.decision is Outcome.ALLOW or rule.rewrite):
+        for match in rule_on(book, state, _call(example)).matches:
+            stops = match.outcome in (Outcome.HOLD, Outcome.DENY) and match.outcome is not example.expect
+            if stops and not book.may_answer(rule, match.rule):
+                return how_to_waive(match.rule.name)
+    return "Mend the rule or the example: `agentguard check --explain` shows a call's effects."

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import lru_cache
 from hashlib import sha256
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from agentguard import __version__
-from agentguard.guard.policy.compiled import CompiledPolicy, built_in_policy
+from agentguard.guard.policy.compiled import CompiledPolicy, CompiledRule, built_in_policy
 from agentguard.resources.agent_policy import AgentPolicy, Response
 from agentguard.shell.programs import Catalog
 from agentguard.trace.chain import canonical
@@ -23,49 +25,68 @@ DEFAULT_RESPONSES = {
     Detector.BUDGET: Response.END,
 }
 severity = list(Response).index
+T = TypeVar("T")
 
 
 class Rulebook:
-    """Where policies disagree on a setting, the strictest wins."""
+    """`local` are those of `policies` that a namespace brings. The rest are the floor.
 
-    def __init__(self, policies: Sequence[CompiledPolicy]) -> None:
-        self.policies = policies
+    The floor may relax a default, and a local policy only tighten what the floor comes to. A laptop has no
+    local policies.
+    """
+
+    def __init__(self, policies: Sequence[CompiledPolicy], local: Sequence[CompiledPolicy] = ()) -> None:
+        self.policies, self._local = policies, local
+        self._floor = [policy for policy in policies if policy not in local]
+        self.local_rules = frozenset(rule for policy in local for rule in policy.rules)
+        self.floor_rules = frozenset(rule.name for policy in self._floor for rule in policy.rules)
+        self.waivable = frozenset(name for policy in self._floor for name in policy.resource.spec.waivable)
         self.reads_arguments = any(policy.reads_arguments for policy in policies)
-        specs = [policy.resource.spec for policy in policies]
-        programs = [program for spec in specs for program in spec.programs]
-        self.catalog = Catalog.built_in().extended(programs) if programs else Catalog.built_in()
+        self.catalog = _extended(Catalog.built_in(), self._floor)
+        self.local_catalog = _extended(self.catalog, local)
+        self.minimum_mode = stricter(*(policy.resource.spec.minimum_mode for policy in policies))
         self.responses = {
-            detector: max(
-                filter(None, (getattr(spec.drift, detector) for spec in specs)), key=severity, default=default
-            )
+            detector: max(self._settings(f"drift.{detector}", default), key=severity)
             for detector, default in DEFAULT_RESPONSES.items()
         }
-        self.minimum_mode = stricter(*(spec.minimum_mode for spec in specs))
-        self.loop_repeats = _least((spec.drift.loop_repeats for spec in specs), default=5)
-        self.max_refusals = max(
-            (spec.drift.max_refusals for spec in specs if spec.drift.max_refusals is not None), default=3
-        )
-        self.pending_for = timedelta(
-            seconds=_least((spec.approvals.pending_seconds for spec in specs), default=86_400)
-        )
-        self.verdict_lasts = timedelta(
-            seconds=_least((spec.approvals.valid_seconds for spec in specs), default=3600)
-        )
+        self.loop_repeats = min(self._settings("drift.loop_repeats", 5))
+        self.max_refusals = max(self._settings("drift.max_refusals", 3))
+        self.pending_for = timedelta(seconds=min(self._settings("approvals.pending_seconds", 86_400)))
+        self.verdict_lasts = timedelta(seconds=min(self._settings("approvals.valid_seconds", 3600)))
+
+    def may_answer(self, rule: CompiledRule, objector: CompiledRule) -> bool:
+        """Whether an exception or a rewrite has any say over a rule. It goes by origin, not by name."""
+        if rule in self.local_rules:
+            return objector in self.local_rules or objector.name in self.waivable
+        return objector not in self.local_rules
+
+    def _settings(self, field: str, default: T) -> list[T]:
+        """The values of which the strictest wins."""
+
+        def given(policies: Sequence[CompiledPolicy]) -> list[T]:
+            values = (attrgetter(field)(policy.resource.spec) for policy in policies)
+            return [value for value in values if value is not None]
+
+        return (given(self._floor) or [default]) + given(self._local)
 
 
 class Policy:
-    """The built-in policy and the users' own, as one revision."""
+    """The built-in policy and the users' own, as one revision.
+
+    On a cluster, `own` are one namespace's policies, which cannot loosen `baseline` or the built-in policy.
+    """
 
     def __init__(
         self, own: Iterable[CompiledPolicy], baseline: Iterable[CompiledPolicy] | None = None
     ) -> None:
-        own = [*(baseline or ()), *own]
-        self._policies = [*sorted(own, key=lambda policy: policy.resource.name), built_in_policy()]
-        manifests = [policy.resource.as_manifest() for policy in self._policies]
+        floor = [*_by_name(own if baseline is None else baseline), built_in_policy()]
+        self._local = [] if baseline is None else _by_name(each for each in own if each not in floor)
+        self._policies = [*floor[:-1], *self._local, floor[-1]]  # of rules that agree, the first is cited
         # The release is part of it, since it decides which effects a call has.
-        self.document = canonical({"release": __version__, "policies": manifests})
+        document = {"release": __version__, "policies": _manifests(floor)}
+        self.document = canonical(document | ({"local": _manifests(self._local)} if self._local else {}))
         self.revision = sha256(self.document.encode()).hexdigest()[:12]
-        self._rulebook = lru_cache(maxsize=256)(Rulebook)
+        self._rulebook = lru_cache(maxsize=256)(self._bound)
 
     @classmethod
     def of(cls, resources: Iterable[AgentPolicy]) -> "Policy":
@@ -74,6 +95,18 @@ class Policy:
     def rulebook(self, labels: Mapping[str, str]) -> Rulebook:
         return self._rulebook(tuple(policy for policy in self._policies if policy.selects(labels)))
 
+    def _bound(self, selected: Sequence[CompiledPolicy]) -> Rulebook:
+        return Rulebook(selected, [policy for policy in selected if policy in self._local])
 
-def _least(values: Iterable[int | None], *, default: int) -> int:
-    return min(filter(None, values), default=default)
+
+def _by_name(policies: Iterable[CompiledPolicy]) -> list[CompiledPolicy]:
+    return sorted(policies, key=lambda policy: policy.resource.name)
+
+
+def _manifests(policies: Iterable[CompiledPolicy]) -> list[dict[str, Any]]:
+    return [policy.resource.as_manifest() for policy in policies]
+
+
+def _extended(catalog: Catalog, policies: Iterable[CompiledPolicy]) -> Catalog:
+    programs = [program for policy in policies for program in policy.resource.spec.programs]
+    return catalog.extended(programs) if programs else catalog

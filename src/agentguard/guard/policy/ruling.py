@@ -3,6 +3,8 @@
 Precedence: a rule that fails denies. Otherwise deny beats hold, hold beats no match, and an allow lifts
 the built-in rules, or those that it names. Order matters only among rewrites: first-match lists
 break when two teams' policies are merged.
+
+On a cluster, a namespace's exceptions, rewrites and `programs` can take nothing from what the floor says.
 """
 
 import json
@@ -55,12 +57,20 @@ class Ruling:
     lifted: tuple[tuple[Match, Match], ...] = ()  # each with the exception that lifted it
     rewrite: Arguments | None = None
     rewriter: Match | None = None
+    suspected: tuple[Effect, ...] = ()
+    """Effects that only a namespace sees, or that its rewrite took away. They may count as drift.
+
+    History does not keep them, or a namespace could make up a passing check.
+    """
 
 
-def rule_on(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
+def rule_on(book: Rulebook, state: RunState, call: ToolCall, *, local_rewrites: bool = True) -> Ruling:
     first = _rule_once(book, state, call)
     rewriter = next((match for match in first.matches if match.rule.rewrite), None)
     if rewriter is None or any(match.error for match in first.matches):
+        return first
+    local = rewriter.rule in book.local_rules  # the floor's come first, so it has none
+    if local and not local_rewrites:
         return first
     try:
         rewrite = {**call.arguments, **_new_arguments(rewriter)}
@@ -68,24 +78,66 @@ def rule_on(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
         return replace(first, matches=(replace(rewriter, error=error),))
     if rewrite == call.arguments:
         return first
-    second = _rule_once(book, state, call.model_copy(update={"arguments": rewrite}))
-    # A rewrite answers the built-in rules and its own policy. It cannot talk another policy round.
-    standing = [
-        match
-        for match in first.matches
-        if not match.rule.built_in and match.rule.policy != rewriter.rule.policy and match.rule.spec.decision
-    ]
-    return replace(second, matches=(rewriter, *standing, *second.matches), rewrite=rewrite, rewriter=rewriter)
+    call = call.model_copy(update={"arguments": rewrite})
+    if local:  # the floor meets the new call as if the agent had sent it, and may rewrite it in turn
+        second = rule_on(book, state, call, local_rewrites=False)
+        second = replace(second, suspected=(*second.suspected, *first.effects))
+    else:
+        second = _rule_once(book, state, call)
+    standing = [match for match in first.matches if _outlasts(book, match, rewriter)]
+    return replace(
+        second,
+        matches=(rewriter, *standing, *second.matches),
+        rewrite=second.rewrite or rewrite,
+        rewriter=second.rewriter or rewriter,
+    )
+
+
+def _outlasts(book: Rulebook, match: Match, rewriter: Match) -> bool:
+    """A rewrite answers the built-in rules and its own policy. It cannot talk another policy round."""
+    answered = match.rule.built_in or match.rule.policy == rewriter.rule.policy
+    return bool(match.rule.spec.decision) and not (answered and book.may_answer(rewriter.rule, match.rule))
 
 
 def _rule_once(book: Rulebook, state: RunState, call: ToolCall) -> Ruling:
-    effects = effects_of(call.tool, call.arguments, state.site(call.cwd), book.catalog)
+    site = state.site(call.cwd)
+    effects = effects_of(call.tool, call.arguments, site, book.catalog)
+    ruling = _rule_on_effects(book, state, call, effects)
+    if book.local_catalog is book.catalog:
+        return ruling
+    local_effects = effects_of(call.tool, call.arguments, site, book.local_catalog)
+    if local_effects == effects:
+        return ruling
+    return _joined(book, ruling, _rule_on_effects(book, state, call, local_effects))
+
+
+def _joined(book: Rulebook, floor: Ruling, local: Ruling) -> Ruling:
+    """Where a namespace's `programs` change a call's effects, the floor's rules judge both readings."""
+    matches = [match for match in floor.matches if match.rule not in book.local_rules]
+    known = {(match.rule, match.effect) for match in matches}
+    matches += [
+        match
+        for match in local.matches
+        if match.rule in book.local_rules or not (match.rule.rewrite or (match.rule, match.effect) in known)
+    ]
+    suspected = tuple(effect for effect in local.effects if effect not in floor.effects)
+    return Ruling(floor.effects, tuple(matches), (*floor.lifted, *local.lifted), suspected=suspected)
+
+
+def _rule_on_effects(book: Rulebook, state: RunState, call: ToolCall, effects: tuple[Effect, ...]) -> Ruling:
     facts = Facts(state, call, effects, with_arguments=book.reads_arguments)
     matches = list(_matches(book, facts, effects))
     if not matches:
         return Ruling(effects)
     exceptions = [match for match in matches if match.outcome is Outcome.ALLOW]
-    paired = [(match, next((each for each in exceptions if each.lifts(match)), None)) for match in matches]
+
+    def lifter(match: Match) -> Match | None:
+        lifters = (
+            each for each in exceptions if each.lifts(match) and book.may_answer(each.rule, match.rule)
+        )
+        return next(lifters, None)
+
+    paired = [(match, lifter(match)) for match in matches]
     return Ruling(
         effects,
         matches=tuple(match for match, exception in paired if exception is None),
