@@ -38,7 +38,7 @@ generate: $(READY) ## Write the generated files again
 	$(BIN)/python scripts/generate.py
 
 lock: $(READY) ## Bring requirements.lock in line with pyproject.toml; UPGRADE=1 also moves the pins
-	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --generate-hashes \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 --generate-hashes \
 		--no-strip-extras --no-config --system-certs --quiet $(if $(UPGRADE),--upgrade) \
 		--custom-compile-command 'make lock' --output-file requirements.lock
 

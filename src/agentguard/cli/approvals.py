@@ -8,9 +8,9 @@ from datetime import UTC
 import click
 
 from agentguard.cli.output import json_option, print_block, print_json, span
-from agentguard.cli.terminal import one_line
 from agentguard.client.people import People
 from agentguard.home import Home
+from agentguard.text import one_line
 from agentguard.v1.people_pb2 import Hold
 from agentguard.wire import to_fields
 

@@ -13,7 +13,6 @@ from pydantic import ValidationError
 
 from agentguard.cli.files import MANIFEST_PATH, compile_policies, load
 from agentguard.cli.output import COLOURS, json_option, print_block, print_json, print_table
-from agentguard.cli.terminal import one_line, printable
 from agentguard.errors import InvalidInputError
 from agentguard.guard.decide import decide
 from agentguard.guard.offline import imagined_run
@@ -23,6 +22,7 @@ from agentguard.guard.state import RunState
 from agentguard.home import Home
 from agentguard.shell.analysis import outline
 from agentguard.shell.effects import Effect, Site
+from agentguard.text import one_line, printable
 from agentguard.trace.events import ToolCall
 from agentguard.trace.limits import MAX_EVENT_BYTES
 from agentguard.trace.validation import invalid

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from agentguard import __version__
-from agentguard.cli.terminal import printable
 from agentguard.errors import AgentGuardError, InvalidInputError, UnavailableError
+from agentguard.text import printable
 
 # section -> command -> (module:attribute, summary)
 COMMANDS = {

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import click
 
-from agentguard.cli.terminal import one_line, printable
+from agentguard.text import one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 COLOURS = {"allow": "green", "hold": "yellow", "deny": "red"}

@@ -9,7 +9,6 @@ import click
 
 from agentguard.cli.files import MANIFEST_PATH, as_yaml, compile_policies, load, located
 from agentguard.cli.output import json_option, print_json
-from agentguard.cli.terminal import one_line, printable
 from agentguard.client.people import People
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.guard.examples import try_examples
@@ -18,6 +17,7 @@ from agentguard.guard.policy.compiled import CompiledPolicy
 from agentguard.guard.state import RunState, fold
 from agentguard.home import Home
 from agentguard.resources.agent_policy import AgentPolicy
+from agentguard.text import one_line, printable
 from agentguard.trace.events import EVENT, Decision, RunStart, ToolCall
 
 

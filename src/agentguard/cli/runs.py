@@ -11,11 +11,11 @@ from itertools import takewhile
 import click
 
 from agentguard.cli.output import json_option, print_json, print_table, span
-from agentguard.cli.terminal import one_line, printable
 from agentguard.cli.timeline import lines_for
 from agentguard.client.people import People
 from agentguard.errors import InvalidInputError
 from agentguard.home import Home
+from agentguard.text import one_line, printable
 from agentguard.trace.chain import Head
 from agentguard.trace.events import EVENT
 from agentguard.trace.jsonl import BrokenChainError, event_line, header_line, lines_of, read_verified

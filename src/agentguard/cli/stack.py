@@ -6,7 +6,6 @@ from dataclasses import asdict
 import click
 
 from agentguard.cli.output import json_option, print_json
-from agentguard.cli.terminal import one_line, printable
 from agentguard.home import Home
 from agentguard.laptop import layout, stack
 from agentguard.laptop.database_url import VARIABLE, own_server
@@ -14,6 +13,7 @@ from agentguard.laptop.doctor import examine
 from agentguard.laptop.service import service_of
 from agentguard.laptop.status import Status, status_of
 from agentguard.laptop.supervisor import Supervisor
+from agentguard.text import one_line, printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 

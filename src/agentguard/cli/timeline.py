@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import click
 
 from agentguard.cli.output import COLOURS
-from agentguard.cli.terminal import one_line
 from agentguard.guard.drift.constraints import unread
+from agentguard.text import one_line
 from agentguard.trace.events import (
     Decision,
     Event,

@@ -10,7 +10,6 @@ import structlog
 
 from agentguard.environment import required
 from agentguard.gateway.agent_service import AgentService
-from agentguard.gateway.cluster import people, tickets
 from agentguard.gateway.cluster.gauges import keep_gauges
 from agentguard.gateway.cluster.opening import PodOpener
 from agentguard.gateway.cluster.pods import Pods
@@ -19,7 +18,7 @@ from agentguard.gateway.listeners import AGENT_SERVICE, Listeners
 from agentguard.gateway.settings import long_enough, retention
 from agentguard.kube.api import connect
 from agentguard.kube.emergency import EmergencySwitch
-from agentguard.kube.names import AGENT_PORT, METRICS_PORT, PEOPLE_PORT
+from agentguard.kube.names import AGENT_PORT, METRICS_PORT
 from agentguard.kube.serving import ServingCertificate, probes_and_metrics, serving
 from agentguard.ledger.database import Database
 from agentguard.ledger.migrate import wait_for_schema
@@ -64,15 +63,12 @@ async def gateway() -> AsyncIterator[None]:
             certificate.keep_fresh,
             switch.keep_fresh,
             partial(keep_gauges, core.ledger, switch),
-            partial(tickets.keep_swept, api),
         )
         await stack.enter_async_context(core.running(keep_for, *chores))
-        routes = people.routes(api, namespace, core.ledger, core.admission, core.sealer)
-        await stack.enter_async_context(serving(routes, PEOPLE_PORT, certificate.context))
         await agents.start()
         stack.push_async_callback(agents.stop, _GRACE_SECONDS)
         taking_calls = True
-        log.info("serving", agents=AGENT_PORT, people=PEOPLE_PORT)
+        log.info("serving", agents=AGENT_PORT)
         yield
         taking_calls = False
         log.info("draining")
