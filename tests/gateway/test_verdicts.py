@@ -1,6 +1,7 @@
 """A verdict names one request, comes from a person, expires, and is used once."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
 
@@ -94,9 +95,9 @@ def test_a_request_and_its_waiter_outlive_a_crash(start_gateway):
     gateway = start_gateway().holding_deploys()
     run = gateway.open()
     held = run.submit(bash("deploy"))
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool, patch.object(run, "_wait", wraps=run._wait) as wait:
         waiting = pool.submit(run.submit, bash("deploy"), wait=60)
-        eventually(lambda: gateway.people.run(run.id).held == 2)
+        eventually(lambda: wait.called)  # the ledger shows the hold before the client has heard of it
         gateway.kill()
         gateway.start()
         gateway.answer(held)
