@@ -20,6 +20,7 @@ class Answer:
     context: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     effects: tuple[Effect, ...] = ()
+    suspected: tuple[Effect, ...] = ()  # count as drift, and stay out of history
     rewrite: Arguments | None = None
     request: Request | None = None
     rule: str = ""  # with no objection: the exception, rewrite or approval that let the call through

@@ -64,9 +64,8 @@ def decide(
     if isinstance(event, Compaction):
         answer.context.append(reminder(state.memory, state.setting))
     if not (halted or (isinstance(event, ToolCall) and state.stopped_by)):
-        findings = detect(
-            state.memory, state.setting, recorded, answer.effects, loop_repeats=book.loop_repeats
-        )
+        effects = answer.effects + answer.suspected
+        findings = detect(state.memory, state.setting, recorded, effects, loop_repeats=book.loop_repeats)
         respond(answer, findings, book, state, event)
     objection = answer.strongest()
     if ask and enforced and isinstance(event, ToolCall) and objection and objection.outcome is Outcome.HOLD:
@@ -106,7 +105,7 @@ def _rule(book: Rulebook, state: RunState, call: ToolCall, enforced: bool) -> An
     if state.stopped_by:
         return Answer([Objection(Outcome.DENY, "run:stopped", stopped_notice(state), ends_run=True)])
     ruling = rule_on(book, state, call)
-    answer = Answer(effects=ruling.effects)
+    answer = Answer(effects=ruling.effects, suspected=ruling.suspected)
     for match in ruling.matches:
         if match.outcome in (Outcome.HOLD, Outcome.DENY):
             answer.objections.append(Objection(match.outcome, match.rule.name, _reason(match)))
