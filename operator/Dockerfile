@@ -1,0 +1,24 @@
+# The operator and the migrations. Build it from the repository's root: make images
+# Any Debian-based image with Python 3.11 or newer.
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS dependencies
+COPY requirements-images.lock /tmp/
+RUN python3 -m venv /opt/agentguard/venv \
+    && /opt/agentguard/venv/bin/pip install --quiet --no-cache-dir --require-hashes --no-deps --only-binary :all: \
+        --requirement /tmp/requirements-images.lock \
+    && /opt/agentguard/venv/bin/pip uninstall --quiet --yes pip setuptools
+
+FROM ${BASE} AS source
+COPY src/agentguard /opt/agentguard/src/agentguard
+# Pods cannot write bytecode, and would compile the source at every start.
+RUN python3 -m compileall -q --invalidation-mode unchecked-hash /opt/agentguard/src \
+    && chmod -R a+rX /opt/agentguard/src
+
+FROM ${BASE}
+RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home --shell /usr/sbin/nologin agentguard
+COPY --from=dependencies /opt/agentguard/venv /opt/agentguard/venv
+ENV PATH=/opt/agentguard/venv/bin:$PATH PYTHONPATH=/opt/agentguard/src PYTHONSAFEPATH=1 PYTHONUNBUFFERED=1
+USER 10001:10001
+CMD ["python", "-m", "agentguard.operator"]
+COPY --from=source /opt/agentguard/src /opt/agentguard/src

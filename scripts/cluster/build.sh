@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Builds the repository's Dockerfiles with buildah and no registry: debootstrap stands in for the two bases.
+# Prints "IMAGE DIGEST" for each. The blobs are in an OCI layout in the cache, which clusters share.
+set -euo pipefail
+shopt -s inherit_errexit
+cd "$(dirname "$0")/../.."
+source scripts/cluster/common.sh
+source scripts/image-names.sh
+
+buildah() { command buildah --root "$CACHE/buildah" --runroot "$CACHE/buildah-run" --storage-driver overlay "$@"; }
+bud() { buildah bud --layers --pull-never --isolation chroot "$@"; }
+
+bases() {
+    local container certificates=/etc/ssl/certs/ca-certificates.crt
+    buildah inspect --type image localhost/python &>/dev/null && return
+    rm -rf --one-file-system "$CACHE/rootfs"
+    unshare --mount debootstrap --variant=minbase --include=ca-certificates bookworm "$CACHE/rootfs"
+    rm -rf "$CACHE"/rootfs/{var/cache/apt/archives/*.deb,var/lib/apt/lists/*_*,usr/share/{doc,man,locale}/*}
+    cp $certificates "$CACHE/rootfs$certificates" # a build trusts what this machine trusts, such as a proxy
+    container=$(buildah from scratch)
+    buildah add --quiet "$container" "$CACHE/rootfs" /
+    buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
+        --env PIP_CERT=$certificates "$container"
+    buildah commit --quiet --rm "$container" localhost/debian
+    rm -rf --one-file-system "$CACHE/rootfs"
+    bud --tag localhost/python --file - scripts/cluster <<'DOCKERFILE'
+FROM localhost/debian
+RUN apt-get update -qq && apt-get install -qq --yes --no-install-recommends python3-venv >/dev/null \
+    && apt-get clean && rm -rf /var/lib/apt/lists/*
+DOCKERFILE
+}
+
+quietly() { # what command...
+    say "building $1"
+    "${@:2}" >"$CACHE/build.log" 2>&1 &
+    wait $! || { tail -n 40 "$CACHE/build.log" >&2; die "$1 could not be built"; }
+}
+
+build() { # name tag
+    bud --build-arg BASE=localhost/python --build-arg AGENT_BASE=localhost/debian \
+        --file "$(dockerfile "$1")" --tag "localhost/agentguard-$1" .
+    buildah push --quiet --disable-compression --digestfile "$CACHE/built/$1-$2" \
+        "localhost/agentguard-$1" "oci:$CACHE/layout:$1"
+}
+
+need_packages buildah debootstrap
+mkdir -p "$CACHE/built"
+exec 9>"$CACHE/build.lock"
+flock --nonblock 9 || { say "waiting for another build"; flock 9; }
+[[ -e $CACHE/layout ]] || quietly "the bases" bases
+source_tag=$(content_tag gateway)
+for name in postgres test-agent operator gateway; do
+    case $name in
+        gateway | operator) tag=$source_tag ;; # the chart has one tag for both
+        *) tag=$(content_tag $name) ;;
+    esac
+    [[ -s $CACHE/built/$name-$tag ]] || quietly "agentguard-$name" build $name "$tag"
+    echo "localhost/agentguard-$name:$tag $(<"$CACHE/built/$name-$tag")"
+done

@@ -1,0 +1,17 @@
+# Shared by the scripts of this folder.
+
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/agentguard/cluster
+export CLUSTER_HOME=${CLUSTER_HOME:-/tmp/agentguard-cluster} # keep it short: it holds unix sockets
+export PATH=$PATH:/usr/sbin:/sbin
+
+die() { echo "error: $*" >&2; exit 1; }
+say() { echo "$*" >&2; }
+
+need_packages() {
+    ((EUID == 0)) && command -v apt-get >/dev/null ||
+        die "the test cluster needs root on Debian 12. With Docker, use make kind-up."
+    dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | grep -qvx installed || return 0
+    say "installing $*"
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
