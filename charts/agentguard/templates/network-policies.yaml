@@ -1,0 +1,58 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- $metrics := dict "ports" (list (dict "port" 9090)) }}
+{{- with .Values.networkPolicy.metricsFrom }}{{ $_ := set $metrics "from" . }}{{ end -}}
+# No selector can name the API server. So the ports that it calls are open, and so is egress to it.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "agentguard.metadata" (list $ "gateway") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "agentguard.selector" "gateway" | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 7443}]
+      from:
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions: [{key: agentguard.dev/run, operator: Exists}]
+        - podSelector:
+            matchLabels:
+              {{- include "agentguard.selector" "test" | nindent 14 }}
+    - ports: [{port: 8443}]
+    - {{ toJson $metrics }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "agentguard.metadata" (list $ "operator") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "agentguard.selector" "operator" | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 9443}]
+    - {{ toJson $metrics }}
+{{- if not .Values.externalDatabase.secret }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "agentguard.metadata" (list $ "postgres") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "agentguard.selector" "postgres" | nindent 6 }}
+  policyTypes: [Ingress, Egress] # with no egress rule, it calls nobody
+  ingress:
+    - ports: [{port: 5432}]
+      from:
+        {{- range list "gateway" "operator" "migrate" }}
+        - podSelector:
+            matchLabels:
+              {{- include "agentguard.selector" . | nindent 14 }}
+        {{- end }}
+{{- end }}
+{{- end }}

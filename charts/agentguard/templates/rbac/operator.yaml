@@ -1,0 +1,24 @@
+{{- $account := dict "kind" "ServiceAccount" "name" "agentguard-operator" "namespace" .Release.Namespace -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "agentguard.metadata" (list $ "operator") | nindent 2 }}
+---
+{{ include "agentguard.boundRole" (list $ "ClusterRole" "agentguard-operator" $account) }}
+rules:
+  - {apiGroups: [agentguard.dev], resources: [agentruns, agentpolicies, approvals], verbs: [get, list, watch]}
+  - {apiGroups: [agentguard.dev], resources: [agentruns/status, agentpolicies/status, approvals/status], verbs: [patch]}
+  # For the dry run that shows a forged Approval to be refused.
+  - {apiGroups: [agentguard.dev], resources: [approvals], verbs: [create]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create]}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [agentguard]
+    verbs: [get, patch, update]
+---
+{{ include "agentguard.boundRole" (list $ "Role" "agentguard-operator" $account) }}
+rules:
+  - {apiGroups: [""], resources: [secrets, configmaps], verbs: [create]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [agentguard-ca, agentguard-tls], verbs: [get, patch, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [agentguard-trust], verbs: [patch, update]}

@@ -1,0 +1,21 @@
+{{- /* None is aggregated into view, edit or admin: who reads the ledger, or approves, is a choice. */}}
+{{- range $role := list "viewer" "author" "approver" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: agentguard-{{ $role }}
+  labels:
+    {{- include "agentguard.labels" $ | nindent 4 }}
+rules:
+  - {apiGroups: [agentguard.dev], resources: [agentruns, agentpolicies, approvals], verbs: [get, list, watch]}
+  - {apiGroups: [agentguard.dev], resources: [agentruns/ledger], verbs: [get, list]}
+  {{- if eq $role "author" }}
+  - apiGroups: [agentguard.dev]
+    resources: [agentruns, agentpolicies]
+    verbs: [create, update, patch, delete, deletecollection]
+  {{- else if eq $role "approver" }}
+  - {apiGroups: [agentguard.dev], resources: [approvals], verbs: [create]}
+  - {apiGroups: [agentguard.dev], resources: [agentruns], verbs: [approve]}
+  {{- end }}
+{{- end }}

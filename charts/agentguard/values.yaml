@@ -1,0 +1,73 @@
+# Each value is described in docs/cluster/values.md.
+
+image:
+  registry: localhost # what `make images push REGISTRY=...` was given
+  tag: "" # the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: [] # names
+
+gateway:
+  replicas: 2
+  retentionDays: 90 # 0 keeps every run
+  resources:
+    requests: {cpu: 100m, memory: 192Mi}
+    limits: {memory: 1Gi}
+
+operator:
+  resources:
+    requests: {cpu: 50m, memory: 192Mi}
+    limits: {memory: 512Mi}
+
+sidecar:
+  resources:
+    requests: {cpu: 10m, memory: 96Mi}
+    limits: {memory: 512Mi}
+
+# Where the guard's own pods run.
+scheduling:
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+
+# The chart's own Postgres. It is left out when externalDatabase.secret is set.
+postgres:
+  imageTag: "18" # apart from image.tag, so that an upgrade does not restart it
+  storage: 10Gi
+  storageClass: "" # the cluster's default
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+
+# Secrets that each hold a Postgres address, under `key`.
+externalDatabase:
+  secret: "" # of the role that owns the database
+  gatewaySecret: "" # of a second role, for the gateway
+  gatewayRole: "" # that role's name
+  key: uri
+
+keys:
+  # Holds digest-key, and for the chart's own Postgres owner-password and gateway-password.
+  # Set it where the chart is rendered with no cluster to ask, as by Argo CD or `helm template`.
+  existingSecret: ""
+
+tls:
+  certManager:
+    enabled: false
+    issuerRef: {} # name, kind and group of a CA issuer
+
+notifications:
+  existingSecret: "" # holds url and secret
+  format: json # or slack
+
+networkPolicy:
+  enabled: true
+  metricsFrom: [] # NetworkPolicy peers that may scrape; none means all
+
+monitoring:
+  labels: {} # those that your Prometheus selects by
+  serviceMonitor:
+    enabled: false
+  prometheusRule:
+    enabled: false
+  dashboard:
+    enabled: false
