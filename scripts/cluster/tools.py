@@ -1,16 +1,12 @@
 """Kubernetes programs from conda-forge, fetched once. `python tools.py SET...` prints their PATH."""
 
-import asyncio
 import hashlib
 import os
-import shutil
 import sys
 from pathlib import Path
 
-import rattler
-
 from agentguard.laptop.locks import locked
-from agentguard.laptop.programs import cache_root
+from agentguard.laptop.programs import cache_root, fetch
 
 KUBERNETES = "1.34.3"
 SETS = {
@@ -32,24 +28,8 @@ def programs(name: str) -> Path:
     with locked(prefix.with_suffix(".lock")):
         if not (prefix / ".complete").exists():
             print(f"Fetching {', '.join(SETS[name])} from conda-forge, once...", file=sys.stderr)
-            shutil.rmtree(prefix, ignore_errors=True)
-            asyncio.run(_fetch(SETS[name], prefix))
-            (prefix / ".complete").touch()
+            fetch(SETS[name], prefix)
     return prefix / "bin"
-
-
-async def _fetch(specs: list[str], prefix: Path) -> None:
-    downloads = prefix.with_suffix(".downloads")
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
-    finally:
-        shutil.rmtree(downloads, ignore_errors=True)
 
 
 if __name__ == "__main__":

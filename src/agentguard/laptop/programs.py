@@ -39,30 +39,35 @@ def install_postgres() -> Path:
 
 
 def _install(prefix: Path) -> None:
-    """The programs hold their own path, so they are built in place, and a marker says when they are whole."""
     print(f"Fetching Postgres {POSTGRES_MAJOR} and pgvector from conda-forge, once...", file=sys.stderr)
-    downloads = prefix.with_suffix(".downloads")
-    for leftover in (prefix, downloads):
-        shutil.rmtree(leftover, ignore_errors=True)
     try:
-        asyncio.run(_fetch(prefix, downloads))
+        fetch([f"postgresql {POSTGRES_MAJOR}.*", "pgvector"], prefix)
     except Exception as error:  # rattler's errors share no base class
         raise UnavailableError(
             f"Postgres could not be fetched from conda-forge into {prefix}: {' '.join(str(error).split())}",
             fix="Check the network and the free disk space, or name your own server in "
             "AGENTGUARD_DATABASE_URL.",
         ) from None
+
+
+def fetch(specs: list[str], prefix: Path) -> None:
+    """The programs hold their own path, so they are built in place, and a marker says when they are whole."""
+    downloads = prefix.with_suffix(".downloads")
+    for leftover in (prefix, downloads):
+        shutil.rmtree(leftover, ignore_errors=True)
+    try:
+        asyncio.run(_solve_and_install(specs, prefix, downloads))
     finally:
         shutil.rmtree(downloads, ignore_errors=True)
     (prefix / ".complete").touch()
 
 
-async def _fetch(prefix: Path, downloads: Path) -> None:
+async def _solve_and_install(specs: list[str], prefix: Path, downloads: Path) -> None:
     import rattler
 
     records = await rattler.solve(
         ["conda-forge"],
-        [f"postgresql {POSTGRES_MAJOR}.*", "pgvector"],
+        specs,
         gateway=rattler.Gateway(cache_dir=downloads / "index", show_progress=True),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
