@@ -3,14 +3,12 @@
 import json
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
-from typing import Any
 
 import jsonpatch
 from aiohttp import web
 
 from agentguard.errors import AgentGuardError
-
-Document = dict[str, Any]
+from agentguard.trace.chain import Document
 
 
 def mutating(path: str, mutate: Callable[[Document], Awaitable[Document]]) -> web.RouteDef:

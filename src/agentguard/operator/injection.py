@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable
 from copy import deepcopy
 from pathlib import PurePosixPath
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -15,10 +15,9 @@ from agentguard.kube.names import AGENT_PORT, GATEWAY, TOKEN_AUDIENCE
 from agentguard.kube.pod import SETTINGS_VARIABLE, SIDECAR, SIDECAR_PORT, Layout, PodSettings
 from agentguard.resources.agent_run import AgentRun
 from agentguard.resources.base import Part
+from agentguard.trace.chain import Document
 from agentguard.trace.terms import Mode
 from agentguard.trace.validation import invalid
-
-Document = dict[str, Any]
 
 DEFAULT_WAIT_SECONDS = 900
 TEMPLATE_WORKSPACE = "/workspace"
