@@ -11,8 +11,8 @@ RUN python3 -m venv /opt/agentguard/venv \
 
 FROM ${BASE} AS hook
 RUN apt-get update -qq && apt-get install -qq --yes --no-install-recommends gcc libc6-dev >/dev/null
-COPY requirements-images.lock hook* /hook/
-RUN mkdir /out; test ! -e /hook/agentguard-hook.c || cc -static -Os -s -Wall -Wextra -o /out/agentguard-hook /hook/agentguard-hook.c
+COPY hook/agentguard-hook.c /hook/
+RUN mkdir /out && cc -static -Os -s -Wall -Wextra -o /out/agentguard-hook /hook/agentguard-hook.c
 
 FROM ${BASE} AS source
 COPY src/agentguard /opt/agentguard/src/agentguard

@@ -6,9 +6,9 @@ dockerfile() { if [[ $1 == test-agent ]]; then echo tests/cluster/agent/Dockerfi
 content_tag() {
     local sources
     case $1 in
-        gateway | operator) sources=(src hook* requirements-images.lock {gateway,operator}/Dockerfile) ;;
+        gateway | operator) sources=(src hook requirements-images.lock {gateway,operator}/Dockerfile) ;;
         postgres) sources=(postgres src/agentguard/laptop/programs.py) ;;
         test-agent) sources=(tests/cluster/agent) ;;
     esac
-    { find "${sources[@]}" -type f -not -path '*/__pycache__/*' -exec cksum {} + 2>/dev/null || true; } | sort | cksum | awk '{ print "dev-" $1 }'
+    find "${sources[@]}" -type f -not -path '*/__pycache__/*' -exec cksum {} + | sort | cksum | awk '{ print "dev-" $1 }'
 }

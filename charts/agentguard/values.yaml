@@ -1,5 +1,3 @@
-# Each value is described in docs/cluster/values.md.
-
 image:
   registry: localhost # what `make images push REGISTRY=...` was given
   tag: "" # the chart's appVersion

@@ -29,11 +29,3 @@ webhooks:
     reinvocationPolicy: IfNeeded # a later webhook may add a container
     sideEffects: None
     admissionReviewVersions: [v1]
-  - name: ticket.agentguard.dev
-    rules:
-      - {apiGroups: [agentguard.dev], apiVersions: [v1alpha1], operations: [CREATE], resources: [ledgertickets]}
-    clientConfig:
-      service: {name: agentguard-gateway, namespace: {{ .Release.Namespace | quote }}, port: 8443, path: /ticket}
-    failurePolicy: Fail
-    sideEffects: None
-    admissionReviewVersions: [v1]

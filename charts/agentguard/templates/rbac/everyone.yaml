@@ -8,5 +8,5 @@ rules:
 ---
 {{ include "agentguard.boundRole" (list $ "ClusterRole" "agentguard-public" $everyone) }}
 rules:
-  # A ticket says who its holder is, and grants nothing. None is ever stored.
+  # A ticket says who its holder is, and grants nothing.
   - {apiGroups: [agentguard.dev], resources: [ledgertickets], verbs: [create]}
