@@ -46,6 +46,9 @@ def test_the_floor_judges_both_forms_of_a_rewritten_call(sent, rewritten):
 def test_describing_a_program_anew_hides_nothing_from_the_floor():
     harmless = "programs: [{name: terraform, effects: [{action: destroy, tags: [test]}]}]"
     assert in_namespace(harmless).bash("terraform destroy").rule == "clouds"
+    swallowing = "programs: [{name: rm, valueFlags: [-rf]}]"
+    assert Play(swallowing).bash(OUTSIDE).allowed
+    assert in_namespace(swallowing).bash(OUTSIDE).rule == "delete-outside-workspace"
 
 
 def test_the_floor_judges_a_program_that_only_the_namespace_knows():
