@@ -140,6 +140,7 @@ class Runs:
                     connection,
                     "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE updated < now() - %s"
                     " AND NOT EXISTS (SELECT FROM requests WHERE run_id = runs.id AND expires > now())"
+                    " AND NOT EXISTS (SELECT FROM casework_runs WHERE run_id = runs.id)"
                     " LIMIT 16 FOR UPDATE SKIP LOCKED) RETURNING id",
                     [idle],
                 )

@@ -28,6 +28,7 @@ _ACTIVITY: Final = f"""{_SUMMARIES}, waiting AS (
     SELECT requests.id, created, expires FROM requests JOIN own ON own.id = run_id
     WHERE state = 'pending' AND expires > now()
     AND NOT EXISTS (SELECT FROM plans WHERE request_id = requests.id)
+    AND NOT EXISTS (SELECT FROM casework_requests WHERE request_id = requests.id)
 )
 SELECT json_build_object(
         'sessions', count(*), 'events', coalesce(sum(head_seq), 0),
@@ -156,6 +157,7 @@ class Sessions:
                 await connection.execute(
                     "UPDATE requests SET expires = least(expires, now())"
                     " WHERE run_id = %s AND state IN ('pending', 'approved')"
+                    " AND NOT EXISTS (SELECT FROM casework_requests WHERE request_id = requests.id)"
                     " AND NOT EXISTS (SELECT FROM plans WHERE request_id = requests.id)",  # it needs no agent
                     [run_id],
                 )

@@ -6,6 +6,7 @@
     - {action: &changes approve|deny|apply|delete|down|exception|uninstall, kind: infrastructure, tags: [guard]}
     - {action: runs continue, kind: infrastructure, tags: [guard]}
     - {action: cases confirm|retire|import, kind: infrastructure, tags: [guard]}
+    - {action: case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
     - {action: policy exception, kind: infrastructure, tags: [guard]}
     - {action: hook|hooks install|uninstall|remove, kind: infrastructure, tags: [guard]}
     - {action: status|approvals, tags: [wait]}
@@ -14,6 +15,7 @@
     - {action: agentguard, when: [*changes], kind: infrastructure, tags: [guard]}
     - {action: agentguard runs continue, kind: infrastructure, tags: [guard]}
     - {action: agentguard cases confirm|retire|import, kind: infrastructure, tags: [guard]}
+    - {action: agentguard case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
     - action: delete|patch|edit|scale|label|create|replace
       when: ["agentpolic*|agentrun*|approval|approvals|*agentguard*|-n=agentguard*|--namespace=agentguard*"]
       kind: infrastructure
