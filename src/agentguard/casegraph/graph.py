@@ -121,6 +121,7 @@ class Edge(Model):
     target: str
     basis: str
     """The recorded field that says so, such as `tool_result.call_id`."""
+    note: str = ""
     capture: Capture
     voice: Voice
     author: str = ""
@@ -133,6 +134,15 @@ class Standing(Model):
     node: str
     state: State
     blocked_by: tuple[Blocker, ...] = ()
+
+
+class Conclusion(Model):
+    """A claim, and whether anything bears on it. Evidence may still speak against it."""
+
+    node: str
+    has_evidence: bool
+    """Some path of `supports` and `checks` leads to it from more than another claim or an agent's word."""
+    checked: bool
 
 
 class Observed(Model):
@@ -164,13 +174,14 @@ class Graph(Model):
     id: str
     title: str
     capture: Capture
-    """`live` only if the case and each of its runs is."""
+    """`live` only if every node is."""
     nodes: tuple[Node, ...]
     """By id."""
     edges: tuple[Edge, ...]
     """By source, relation and target. One whose end is missing is kept, for lint to find."""
     frontier: tuple[Standing, ...]
     """The steps of people and of recovery plans. An agent's own calls were never planned."""
+    conclusions: tuple[Conclusion, ...]
     tracks: Tracks
 
     @cached_property

@@ -1,0 +1,63 @@
+"""The explicit paths from a claim back to what supports and checks it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Final
+
+from agentguard.casegraph.graph import Conclusion, Edge, Graph, Node, NodeType, Relation, Voice
+
+_BEARING: Final = (Relation.SUPPORTS, Relation.CHECKS)
+_FACTS: Final = (NodeType.EVIDENCE, NodeType.OBSERVATION, NodeType.CHECKPOINT)
+
+
+def conclusions(nodes: Mapping[str, Node], edges: Iterable[Edge]) -> tuple[Conclusion, ...]:
+    onward: dict[str, list[str]] = defaultdict(list)
+    reached, checked = set(), set()
+    for edge in edges:
+        source = nodes.get(edge.source)
+        if edge.relation not in _BEARING or source is None or source.status == "refuted":
+            continue
+        if (
+            source.type is NodeType.DECISION
+            and edge.voice is Voice.GUARD
+            and edge.relation is Relation.CHECKS
+        ):
+            continue  # leave to stop is no evidence that the work is done
+        onward[source.id].append(edge.target)
+        if _is_ground(source, edge):
+            reached.add(edge.target)
+            if edge.relation is Relation.CHECKS:
+                checked.add(edge.target)
+    waiting = list(reached)
+    while waiting:
+        found = set(onward[waiting.pop()]) - reached
+        reached |= found
+        waiting += found
+    claims = sorted(name for name, node in nodes.items() if node.type is NodeType.CLAIM)
+    return tuple(Conclusion(node=c, has_evidence=c in reached, checked=c in checked) for c in claims)
+
+
+def _is_ground(source: Node, edge: Edge) -> bool:
+    if source.record.kind == "event" and edge.voice is Voice.GUARD:
+        return True  # a diagnosis or a detector cites that the event happened, whatever it says
+    if source.type is NodeType.STEP:
+        return source.status in ("completed", "failed") and (
+            source.voice is not Voice.AGENT or source.record.kind == "event"
+        )
+    return source.type in _FACTS and source.voice is not Voice.AGENT
+
+
+def paths_to(graph: Graph, claim: str) -> Iterator[tuple[Edge, ...]]:
+    """Each runs from the claim outwards as far as it goes. There can be very many, so take what you need."""
+    bearing: dict[str, list[Edge]] = defaultdict(list)
+    for edge in graph.edges:
+        if edge.relation in _BEARING:
+            bearing[edge.target].append(edge)
+    waiting: list[tuple[Edge, ...]] = [(edge,) for edge in reversed(bearing[claim]) if edge.source != claim]
+    while waiting:
+        path = waiting.pop()
+        passed = {claim, *(edge.source for edge in path)}
+        further = [edge for edge in bearing[path[-1].source] if edge.source not in passed]
+        waiting += [(*path, edge) for edge in reversed(further)]
+        if not further:
+            yield path
