@@ -3,7 +3,7 @@
 The exception is a step that started when it should not have: hiding it would hide that it ran.
 """
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
@@ -78,7 +78,7 @@ class Book:
                 self.draft.edge(each.step, Relation.APPROVED_BY, this, origin, "request.digest")
 
     def position(self, name: str, *, in_hindsight: bool = False) -> Position:
-        """In hindsight, an approval that has been used was there to use."""
+        """In hindsight, an approval that has been used was there to use, and nothing had been undone."""
         step = self.steps[name]
         digest, targets = step_digest(self.sources.id, step), Scope(step.targets)
         good = (RequestState.APPROVED, RequestState.USED) if in_hindsight else (RequestState.APPROVED,)
@@ -90,7 +90,8 @@ class Book:
             targets=targets,
         )
         live = step.capture is Capture.LIVE
-        [found] = frontier_of([task], self.draft.begun, approved=approved, live=live).positions
+        begun = ChainMap(self.draft.begun, self.draft.undone if in_hindsight else {})
+        [found] = frontier_of([task], begun, approved=approved, live=live).positions
         blockers = (replace(b, why=_NOT_LIVE) if b.gate is Gate.LIVE else b for b in found.blocked_by)
         return replace(found, blocked_by=tuple(blockers))
 

@@ -16,7 +16,7 @@ from agentguard.casegraph.graph import (
     Standing,
     Voice,
 )
-from agentguard.plans.tasks import Position, State
+from agentguard.plans.tasks import Gate, Position, State
 from agentguard.text import one_line, shortened
 from agentguard.trace.terms import Capture
 
@@ -53,6 +53,8 @@ class Draft:
     observed: list[Observed] = field(default_factory=list)
     begun: dict[str, State] = field(default_factory=dict)
     """By id: the steps, dependencies and gates that are running or over."""
+    undone: dict[str, State] = field(default_factory=dict)
+    """A plan's steps that were taken back. Nothing new may build on one."""
 
     def node(
         self,
@@ -116,7 +118,7 @@ class Draft:
         self.state(step, NodeType.UNKNOWN if unknown else NodeType(position.state), origin, why)
         guard = Origin(origin.record, origin.capture)
         for each in position.blocked_by:
-            if each.gate != "dependency":  # which has an edge already
+            if each.gate is not Gate.DEPENDENCY:  # which has an edge already
                 gate = f"gate:{each.gate}:{step}"
                 self.node(gate, NodeType.GATE, each.why, guard, status="blocked", facts={"gate": each.gate})
                 self.edge(step, Relation.BLOCKED_BY, gate, guard, "frontier")

@@ -1,4 +1,4 @@
-"""The one function from what is recorded to the graph. It reads no clock, and the order of its inputs is free."""
+"""From what is recorded to the graph. It reads no clock, and its inputs may come in any order."""
 
 from agentguard.casegraph.book import Book
 from agentguard.casegraph.draft import CASE, Draft, Origin, least_live, node_id

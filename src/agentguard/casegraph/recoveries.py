@@ -96,8 +96,7 @@ def _add_steps(draft: Draft, plan: Plan, spec: RecoveryPlanSpec, origin: Origin)
         unknown = done is not None and done.state is StepState.UNKNOWN
         draft.place(replace(position, name=this), origin, done.detail if done else "", unknown=unknown)
         if done:
-            if not done.compensated:  # nothing may build on what was taken back
-                draft.begun[this] = begun[step.name]
+            (draft.undone if done.compensated else draft.begun)[this] = begun[step.name]
             for each in done.attempts:
                 attempt, facts = (
                     node_id("attempt", plan.id, step.name, each.id),

@@ -156,9 +156,12 @@ class RunProjection:
             edge(this, Relation.EXPLAINS, gate, origin, "decision.outcome")
             if approval:
                 edge(gate, Relation.BLOCKED_BY, approval, origin, "decision.request")
-        elif request and (verdict := self.verdicts.get(request.id)):
-            if verdict.approved and verdict.digest == request.digest:
-                edge(asked, Relation.APPROVED_BY, approval, origin, "decision.request")
+        elif request and self._is_granted(request):
+            edge(asked, Relation.APPROVED_BY, approval, origin, "decision.request")
+
+    def _is_granted(self, request: ev.Request) -> bool:
+        verdict = self.verdicts.get(request.id)
+        return verdict is not None and verdict.approved and verdict.digest == request.digest
 
     def _approval(self, request_id: str, state: ev.RequestState, origin: Origin) -> str:
         approval = node_id("approval", self.run.id, request_id)
