@@ -73,6 +73,8 @@ def _answer(request_id: str, *, approve: bool, reason: str, yes: bool, as_json: 
         click.echo(
             f"Approved {hold.id}. Follow the plan with `{people.spelled(f'plan wait {hold.plan_id}')}`."
         )
+    elif approve and hold.case_id:
+        click.echo(f"Approved {hold.id}: the step may start within {span(hold.expires.ToDatetime(UTC))}.")
     elif approve:
         click.echo(f"Approved {hold.id}: the call passes once, within {span(hold.expires.ToDatetime(UTC))}.")
     else:
@@ -103,6 +105,7 @@ def _show(people: BasePeople, hold: Hold) -> None:
         click.echo()
         return
     lines = {
+        "case": hold.case_id,
         "run": f"{hold.run_id} {hold.namespace + '/' if on_cluster else ''}{hold.run_name}",
         "held by": ", ".join(hold.rules),
         "why": hold.reason,

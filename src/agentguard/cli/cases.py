@@ -34,7 +34,7 @@ def cases() -> None:
     confirmed it, diagnoses of its like show it, with what mended it.
 
     CASE is a case's id, or the id of a run or the name of an AgentRun that has just one case. The start of
-    an id is enough.
+    an id is enough. To work on an incident that is under way, see `case`.
     """
 
 

@@ -29,6 +29,7 @@ COMMANDS = {
         "diagnose": ("diagnose:diagnose", "Say why a run failed, from a file or from the ledger."),
         "bisect": ("bisect:bisect", "Find the call that broke a run's check, by experiment."),
         "replay": ("replay:replay", "Rebuild a run's decisions, repeat its calls, or rehearse a fault."),
+        "case": ("casework:case", "Work an incident as a graph: evidence, claims, steps and approvals."),
         "cases": ("cases:cases", "Confirm, search, export and import past failures."),
         "import": ("importing:import_", "Store a saved run in the ledger."),
     },

@@ -100,6 +100,10 @@ class AsyncRun:
         await self._recorder.after(self, event, decision)
         return decision
 
+    async def record(self, *entries: Mapping[str, object]) -> int:
+        """Adds nodes, edges and states to this run's case, as the agent's claims. Gives how many were new."""
+        return int((await self._client._call("RecordOnCase", self._ticket.record(entries))).added)
+
     async def _decide(self, event: AgentEvent, wait: float) -> Decision:
         deadline = time.monotonic() + wait
         decision = await self._send(event)

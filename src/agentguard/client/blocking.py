@@ -95,6 +95,10 @@ class Run:
                 decision = self._send(messages.sent_again(event))
         return decision
 
+    def record(self, *entries: Mapping[str, object]) -> int:
+        """Adds nodes, edges and states to this run's case, as the agent's claims. Gives how many were new."""
+        return int(self._client._call("RecordOnCase", self._ticket.record(entries)).added)
+
     def _send(self, event: AgentEvent) -> Decision:
         return self._ticket.decision(self._client._call("Submit", self._ticket.submission(event)))
 

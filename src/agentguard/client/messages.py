@@ -1,5 +1,6 @@
 """What the blocking and the asynchronous client both send and read."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from agentguard.errors import InvalidInputError
 from agentguard.trace.events import AgentEvent, Decision, Halt, Outcome, RequestState, new_id
 from agentguard.trace.terms import Adapter, Lever, Mode, Signal, Terms
 from agentguard.v1 import agent_pb2
+from agentguard.v1.casework_pb2 import RecordOnCaseRequest
 from agentguard.v1.snapshots_pb2 import SnapshotTerms
 from agentguard.wire import LONGEST_WAIT_SECONDS, event_to_wire, to_fields, to_message
 
@@ -74,6 +76,10 @@ class Ticket:
             return agent_pb2.SubmitRequest(
                 run_id=self.run_id, run_token=self.run_token, event=event_to_wire(event)
             )
+
+    def record(self, entries: Sequence[Mapping[str, object]]) -> RecordOnCaseRequest:
+        bodies = [json.dumps(dict(each)) for each in entries]
+        return RecordOnCaseRequest(run_id=self.run_id, run_token=self.run_token, entries=bodies)
 
     def decision(self, response: agent_pb2.SubmitResponse) -> Decision:
         fields = to_fields(response.decision)

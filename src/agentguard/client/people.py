@@ -16,8 +16,8 @@ from agentguard.plans.record import Plan
 from agentguard.trace.chain import Document, canonical, document
 from agentguard.trace.events import Event
 from agentguard.trace.limits import MAX_EVENT_BYTES
+from agentguard.v1 import casework_pb2, plans_pb2
 from agentguard.v1 import people_pb2 as pb
-from agentguard.v1 import plans_pb2
 from agentguard.v1.people_pb2_grpc import PeopleServiceStub
 from agentguard.v1.replays_pb2 import ReplayHandle, ReplayProgress, StartReplayRequest
 
@@ -119,6 +119,26 @@ class BasePeople(ABC):
         """Those that belong to test data."""
         request = pb.FindFrozenRequest(fingerprints=sorted(fingerprints), run_id=run_id)
         return set(self._one("FindFrozen", request).fingerprints)
+
+    def open_casework(self, entries: Iterable[str], *, key: str = "") -> casework_pb2.Appended:
+        """An entry is JSON."""
+        request = casework_pb2.OpenCaseworkRequest(key=key, entries=entries)
+        return cast(casework_pb2.Appended, self._one("OpenCasework", request))
+
+    def append_to_casework(self, case_id: str, entries: Iterable[str]) -> casework_pb2.Appended:
+        request = casework_pb2.AppendToCaseworkRequest(case_id=case_id, entries=entries)
+        return cast(casework_pb2.Appended, self._one("AppendToCasework", request))
+
+    def list_casework(self, limit: int = 0) -> Iterator[casework_pb2.Casework]:
+        return self._many("ListCasework", casework_pb2.ListCaseworkRequest(limit=limit))
+
+    def read_casework(self, case_id: str) -> casework_pb2.ReadCaseworkResponse:
+        request = casework_pb2.ReadCaseworkRequest(case_id=case_id)
+        return cast(casework_pb2.ReadCaseworkResponse, self._one("ReadCasework", request))
+
+    def ask_about_step(self, case_id: str, step: str) -> pb.Hold:
+        request = casework_pb2.AskAboutStepRequest(case_id=case_id, step=step)
+        return cast(pb.Hold, self._one("AskAboutStep", request))
 
     @abstractmethod
     def give_verdict(self, hold: pb.Hold, *, approve: bool, reason: str = "") -> pb.Hold: ...

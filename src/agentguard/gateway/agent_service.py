@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import asdict
 
 from agentguard.errors import InvalidInputError
+from agentguard.gateway.casework_service import AgentCasework
 from agentguard.gateway.core import Core
 from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.metrics import DECISION_SECONDS
@@ -22,11 +23,12 @@ from agentguard.wire import LONGEST_WAIT_SECONDS, event_from_wire, to_message, t
 _POLL_SECONDS = 1.0
 
 
-class AgentService(AgentSnapshots, AgentOrders, AgentSpans, AgentServiceServicer):
+class AgentService(AgentSnapshots, AgentOrders, AgentSpans, AgentCasework, AgentServiceServicer):
     def __init__(self, core: Core, opener: Opener) -> None:
         AgentSnapshots.__init__(self, core.ledger.snapshots, opener)
         AgentOrders.__init__(self, core, opener)
         AgentSpans.__init__(self, core, opener)
+        AgentCasework.__init__(self, core, opener)
         self._ledger, self._admission, self._opener = core.ledger, core.admission, opener
 
     async def OpenRun(self, request: pb.OpenRunRequest, context: Context) -> pb.OpenRunResponse:

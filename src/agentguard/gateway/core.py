@@ -58,6 +58,8 @@ class Core:
     async def _remove_the_old(self, idle: timedelta | None) -> None:
         while True:
             try:
+                if idle and (removed := await self.ledger.casework.remove_idle(idle)):
+                    log.info("removed idle cases", cases=removed, idle_days=idle.days)
                 if idle and (removed := await self.ledger.runs.remove_idle(idle)):
                     log.info("removed idle runs", runs=removed, idle_days=idle.days)
                 if removed := await self.ledger.snapshots.collect():

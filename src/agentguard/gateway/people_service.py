@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from agentguard import __version__
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.gateway.case_service import CaseService, Context, PersonOf, TakeFrozen
+from agentguard.gateway.casework_service import CaseworkService
 from agentguard.gateway.core import Core
 from agentguard.gateway.exceptions import write_exception
 from agentguard.gateway.importing import import_run
@@ -30,7 +31,7 @@ _FOLLOW_SECONDS = 0.25
 _NAME = TypeAdapter[str](Name)
 
 
-class PeopleService(ReplayService, PlanService, PeopleSnapshots, CaseService):
+class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots, CaseService):
     def __init__(self, core: Core, person_of: PersonOf, take_frozen: TakeFrozen | None = None) -> None:
         super().__init__(core.ledger, person_of, take_frozen)
         self._core, self._applied = core, core.applied

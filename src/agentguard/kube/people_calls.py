@@ -24,7 +24,7 @@ METHODS = {**people_pb2.DESCRIPTOR.services_by_name["PeopleService"].methods_by_
 PATH = "/v1/people"
 IMPORT_PATH = f"{PATH}/import"  # takes a larger call
 PUSH_PATH = f"{PATH}/push"  # likewise
-LARGE_CALLS = {"ImportCases": IMPORT_PATH} | dict.fromkeys(
+LARGE_CALLS = {"ImportCases": IMPORT_PATH, "OpenCasework": IMPORT_PATH} | dict.fromkeys(
     ("PushSet", "PushSetFiles", "PushCorpus"), PUSH_PATH
 )
 NAMESPACE_PATTERN = r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"

@@ -1,6 +1,7 @@
 """The ledger's parts, over one database."""
 
 from agentguard.ledger.cases import Cases
+from agentguard.ledger.casework import Casework
 from agentguard.ledger.database import Database
 from agentguard.ledger.jobs import Jobs
 from agentguard.ledger.plans import Plans
@@ -25,6 +26,7 @@ class Ledger:
         self.resources = Resources(database)
         self.snapshots = Snapshots(database, quota)
         self.cases = Cases(database)
+        self.casework = Casework(database)
         self.plans = Plans(database)
         self.writer = Writer(database)
         self.watch = Watch(database)

@@ -32,7 +32,7 @@ GRANT SELECT, INSERT, UPDATE ON snapshot_usage TO {role};
 GRANT SELECT, INSERT ON snapshot_pins TO {role};
 GRANT SELECT, INSERT, UPDATE, DELETE ON traces TO {role};
 GRANT SELECT, INSERT ON trace_pieces TO {role};
-GRANT SELECT, INSERT, UPDATE (updated, head_seq, head_hash), DELETE ON casework TO {role};
+GRANT SELECT, INSERT, UPDATE (updated, closed, head_seq, head_hash), DELETE ON casework TO {role};
 GRANT SELECT, INSERT ON casework_entries, casework_runs, casework_requests TO {role};
 """
 # Its worker has the same role.

@@ -17,12 +17,12 @@ HoldRow = dict[str, Any]
 
 _READ_AT_ONCE = 8  # a held call is never cut, so each may run to megabytes
 # Expiry is never written down, so no sweep has to run on time for it to hold.
-_STATE: Final = (
+STATE: Final = (
     "CASE WHEN state IN ('pending', 'approved') AND expires <= clock_timestamp()"
     " THEN 'expired' ELSE state END"
 )
 _HOLDS: Final = (
-    f"SELECT requests.id, run_id, namespace, digest, {_STATE} AS state, held, created, expires, decided_by,"
+    f"SELECT requests.id, run_id, namespace, digest, {STATE} AS state, held, created, expires, decided_by,"
     " verdict_reason FROM requests JOIN runs ON runs.id = run_id"
 )
 
@@ -55,7 +55,7 @@ class Requests:
 
     async def state(self, run_id: str, request_id: str) -> RequestState:
         rows = await self._database.rows(
-            f"SELECT {_STATE} AS state FROM requests WHERE id = %s AND run_id = %s",
+            f"SELECT {STATE} AS state FROM requests WHERE id = %s AND run_id = %s",
             [id_range("req", request_id)[0], run_id],
         )
         if not rows:
@@ -93,6 +93,7 @@ class Requests:
                 parent=hold["decision_id"],
                 request_id=hold["id"],
                 plan=hold.get("plan_id"),
+                case=hold.get("case_id"),
                 digest=digest,
                 approved=approved,
                 by=by,
@@ -118,6 +119,8 @@ def _refuse_unless_pending(row: HoldRow) -> None:
         again = "If the agent makes the call again, it asks again."
         if plan_id := _hold(row).get("plan_id"):
             again = f"See `agentguard plan show {plan_id}`."
+        elif case_id := _hold(row).get("case_id"):
+            again = f"Ask again with `agentguard case ask {case_id} STEP`."
         raise ConflictError(f"Request {row['id']} has expired", fix=again)
     if row["state"] != RequestState.PENDING:
         verdict = "denied" if row["state"] == RequestState.DENIED else "approved"

@@ -329,6 +329,8 @@ class Verdict(BaseEvent):
     expires: AwareDatetime
     plan: Id | None = None
     """The recovery plan that asked. Absent for a held call."""
+    case: Id | None = None
+    """The case whose step was asked about. Absent for a held call."""
 
 
 class Continuation(BaseEvent):
@@ -423,7 +425,7 @@ Event = (
 def is_recovery(event: Event) -> bool:
     """What is done about a run is no part of what its agent did."""
     return isinstance(event, PlanTransition | Quarantine | Bisection) or bool(
-        isinstance(event, Verdict) and event.plan
+        isinstance(event, Verdict) and (event.plan or event.case)
     )
 
 

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from agentguard.v1 import agent_pb2 as agentguard_dot_v1_dot_agent__pb2
+from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
 from agentguard.v1 import orders_pb2 as agentguard_dot_v1_dot_orders__pb2
 from agentguard.v1 import snapshots_pb2 as agentguard_dot_v1_dot_snapshots__pb2
 
@@ -55,6 +56,11 @@ class AgentServiceStub:
                 '/agentguard.v1.AgentService/WaitForVerdict',
                 request_serializer=agentguard_dot_v1_dot_agent__pb2.WaitForVerdictRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_agent__pb2.WaitForVerdictResponse.FromString,
+                _registered_method=True)
+        self.RecordOnCase = channel.unary_unary(
+                '/agentguard.v1.AgentService/RecordOnCase',
+                request_serializer=agentguard_dot_v1_dot_casework__pb2.RecordOnCaseRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_casework__pb2.RecordOnCaseResponse.FromString,
                 _registered_method=True)
         self.FindMissingObjects = channel.unary_unary(
                 '/agentguard.v1.AgentService/FindMissingObjects',
@@ -120,6 +126,13 @@ class AgentServiceServicer:
     def WaitForVerdict(self, request, context):
         """Returns when a held call's request is no longer pending, or when the wait is over.
         It releases nothing: submit the same call again, under a new event id, and obey that decision.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecordOnCase(self, request, context):
+        """Adds to the case of this run, and of no other. All that it adds is the agent's claim, and opens no gate.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -193,6 +206,11 @@ def add_AgentServiceServicer_to_server(servicer, server):
                     servicer.WaitForVerdict,
                     request_deserializer=agentguard_dot_v1_dot_agent__pb2.WaitForVerdictRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_agent__pb2.WaitForVerdictResponse.SerializeToString,
+            ),
+            'RecordOnCase': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecordOnCase,
+                    request_deserializer=agentguard_dot_v1_dot_casework__pb2.RecordOnCaseRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_casework__pb2.RecordOnCaseResponse.SerializeToString,
             ),
             'FindMissingObjects': grpc.unary_unary_rpc_method_handler(
                     servicer.FindMissingObjects,
@@ -338,6 +356,33 @@ class AgentService:
             '/agentguard.v1.AgentService/WaitForVerdict',
             agentguard_dot_v1_dot_agent__pb2.WaitForVerdictRequest.SerializeToString,
             agentguard_dot_v1_dot_agent__pb2.WaitForVerdictResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecordOnCase(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.AgentService/RecordOnCase',
+            agentguard_dot_v1_dot_casework__pb2.RecordOnCaseRequest.SerializeToString,
+            agentguard_dot_v1_dot_casework__pb2.RecordOnCaseResponse.FromString,
             options,
             channel_credentials,
             insecure,

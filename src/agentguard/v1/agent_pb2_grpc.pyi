@@ -16,6 +16,7 @@ token for the audience `agentguard`, and `agentguard-run: NAME`. That AgentRun g
 """
 
 from agentguard.v1 import agent_pb2 as _agent_pb2
+from agentguard.v1 import casework_pb2 as _casework_pb2
 from agentguard.v1 import orders_pb2 as _orders_pb2
 from agentguard.v1 import snapshots_pb2 as _snapshots_pb2
 from collections import abc as _abc
@@ -55,6 +56,8 @@ class AgentServiceStub:
     """Returns when a held call's request is no longer pending, or when the wait is over.
     It releases nothing: submit the same call again, under a new event id, and obey that decision.
     """
+    RecordOnCase: _grpc.UnaryUnaryMultiCallable[_casework_pb2.RecordOnCaseRequest, _casework_pb2.RecordOnCaseResponse]
+    """Adds to the case of this run, and of no other. All that it adds is the agent's claim, and opens no gate."""
     FindMissingObjects: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.FindMissingObjectsRequest, _snapshots_pb2.FindMissingObjectsResponse]
     """Which of a snapshot's objects the run's namespace lacks."""
     PutObjects: _grpc.StreamUnaryMultiCallable[_snapshots_pb2.PutObjectsRequest, _snapshots_pb2.PutObjectsResponse]
@@ -81,6 +84,8 @@ class AgentServiceAsyncStub(AgentServiceStub):
     """Returns when a held call's request is no longer pending, or when the wait is over.
     It releases nothing: submit the same call again, under a new event id, and obey that decision.
     """
+    RecordOnCase: _aio.UnaryUnaryMultiCallable[_casework_pb2.RecordOnCaseRequest, _casework_pb2.RecordOnCaseResponse]  # type: ignore[assignment]
+    """Adds to the case of this run, and of no other. All that it adds is the agent's claim, and opens no gate."""
     FindMissingObjects: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.FindMissingObjectsRequest, _snapshots_pb2.FindMissingObjectsResponse]  # type: ignore[assignment]
     """Which of a snapshot's objects the run's namespace lacks."""
     PutObjects: _aio.StreamUnaryMultiCallable[_snapshots_pb2.PutObjectsRequest, _snapshots_pb2.PutObjectsResponse]  # type: ignore[assignment]
@@ -128,6 +133,14 @@ class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
         """Returns when a held call's request is no longer pending, or when the wait is over.
         It releases nothing: submit the same call again, under a new event id, and obey that decision.
         """
+
+    @_abc_1.abstractmethod
+    def RecordOnCase(
+        self,
+        request: _casework_pb2.RecordOnCaseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_casework_pb2.RecordOnCaseResponse, _abc.Awaitable[_casework_pb2.RecordOnCaseResponse]]:
+        """Adds to the case of this run, and of no other. All that it adds is the agent's claim, and opens no gate."""
 
     @_abc_1.abstractmethod
     def FindMissingObjects(

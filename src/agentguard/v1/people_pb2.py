@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
 from agentguard.v1 import events_pb2 as agentguard_dot_v1_dot_events__pb2
 from agentguard.v1 import plans_pb2 as agentguard_dot_v1_dot_plans__pb2
 from agentguard.v1 import replays_pb2 as agentguard_dot_v1_dot_replays__pb2
@@ -29,7 +30,7 @@ from agentguard.v1 import snapshots_pb2 as agentguard_dot_v1_dot_snapshots__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61gentguard/v1/people.proto\x12\ragentguard.v1\x1a\x1a\x61gentguard/v1/events.proto\x1a\x19\x61gentguard/v1/plans.proto\x1a\x1b\x61gentguard/v1/replays.proto\x1a\x1d\x61gentguard/v1/snapshots.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n\x10GetStatusRequest\"\xb5\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x16\n\x0eschema_version\x18\x02 \x01(\r\x12\x0c\n\x04runs\x18\x03 \x01(\x04\x12\x18\n\x10pending_requests\x18\x04 \x01(\x04\x12\x14\n\x0cledger_bytes\x18\x05 \x01(\x04\x12\x15\n\rpolicy_errors\x18\x06 \x03(\t\x12\x0f\n\x07workers\x18\x07 \x01(\r\x12\x11\n\topen_jobs\x18\x08 \x01(\x04\"\xcc\x03\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05phase\x18\x03 \x01(\t\x12!\n\x04mode\x18\x04 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12\x0f\n\x07\x63\x61pture\x18\x05 \x01(\t\x12\x13\n\x0b\x65nforcement\x18\x06 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x07 \x01(\t\x12\x0c\n\x04goal\x18\x08 \x01(\t\x12\x11\n\tworkspace\x18\t \x01(\t\x12+\n\x07started\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07updated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65vents\x18\x0c \x01(\r\x12\x0c\n\x04head\x18\r \x01(\t\x12\x0f\n\x07\x61llowed\x18\x0e \x01(\r\x12\x0e\n\x06\x64\x65nied\x18\x0f \x01(\r\x12\x0c\n\x04held\x18\x10 \x01(\r\x12,\n\x05\x64rift\x18\x11 \x03(\x0b\x32\x1d.agentguard.v1.Run.DriftEntry\x12\x11\n\tnamespace\x18\x12 \x01(\t\x12\x0b\n\x03pod\x18\x13 \x01(\t\x1a,\n\nDriftEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\".\n\x0fListRunsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"F\n\x11ReadEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x0e\n\x06\x66ollow\x18\x03 \x01(\x08\"6\n\x0bStoredEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\x12\x0c\n\x04hash\x18\x03 \x01(\t\"4\n\x12\x43ontinueRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\"\n\x10ImportRunRequest\x12\x0e\n\x06\x65vents\x18\x01 \x03(\t\"E\n\x11ImportRunResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\")\n\x12GetDecisionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"\x8f\x01\n\x13GetDecisionResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12)\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\x12,\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\",\n\x15WriteExceptionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"/\n\x16WriteExceptionResponse\x12\x15\n\rmanifest_json\x18\x01 \x01(\t\"\x94\x03\n\x04Hold\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x03 \x01(\t\x12\x0e\n\x06\x64igest\x18\x04 \x01(\t\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.agentguard.v1.RequestState\x12\x0c\n\x04tool\x18\x06 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x07 \x01(\t\x12\x0b\n\x03\x63wd\x18\x08 \x01(\t\x12\r\n\x05rules\x18\t \x03(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12+\n\x07\x63reated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ndecided_by\x18\r \x01(\t\x12\x16\n\x0everdict_reason\x18\x0e \x01(\t\x12\x11\n\tnamespace\x18\x0f \x01(\t\x12\x10\n\x08run_name\x18\x10 \x01(\t\x12\x0f\n\x07plan_id\x18\x11 \x01(\t\x12\x11\n\tplan_name\x18\x12 \x01(\t\"\x1f\n\x10ListHoldsRequest\x12\x0b\n\x03\x61ll\x18\x01 \x01(\x08\"$\n\x0eGetHoldRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"Y\n\x12GiveVerdictRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x03 \x01(\x08\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\x19\n\x04\x43\x61se\x12\x11\n\tcase_json\x18\x01 \x01(\t\"I\n\x10ListCasesRequest\x12\x0e\n\x06states\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x16\n\x0ewithout_frozen\x18\x03 \x01(\x08\"#\n\x0eGetCaseRequest\x12\x11\n\treference\x18\x01 \x01(\t\"f\n\x12\x43onfirmCaseRequest\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12-\n\ncorrection\x18\x03 \x01(\x0b\x32\x19.agentguard.v1.Correction\"\x9e\x01\n\nCorrection\x12\x1a\n\rfailure_class\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04root\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x17\n\nresolution\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06\x66\x61mily\x18\x04 \x01(\tH\x03\x88\x01\x01\x42\x10\n\x0e_failure_classB\x07\n\x05_rootB\r\n\x0b_resolutionB\t\n\x07_family\"5\n\x12RetireCasesRequest\x12\x11\n\treference\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"(\n\x12SearchCasesRequest\x12\x12\n\nquery_json\x18\x01 \x01(\t\"+\n\x13SearchCasesResponse\x12\x14\n\x0csimilar_json\x18\x01 \x01(\t\"9\n\x11\x46indFrozenRequest\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"*\n\x12\x46indFrozenResponse\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\"#\n\x12ImportCasesRequest\x12\r\n\x05\x63\x61ses\x18\x01 \x03(\t\"9\n\x13ImportCasesResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\r\x12\x11\n\tunchanged\x18\x02 \x01(\r\"\x9b\x01\n\x08Resource\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03uid\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\r\x12\x15\n\rmanifest_json\x18\x05 \x01(\t\x12+\n\x07updated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63hange\x18\x07 \x01(\t\"*\n\x15\x41pplyResourcesRequest\x12\x11\n\tmanifests\x18\x01 \x03(\t\"D\n\x16\x41pplyResourcesResponse\x12*\n\tresources\x18\x01 \x03(\x0b\x32\x17.agentguard.v1.Resource\"$\n\x14ListResourcesRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\"3\n\x15\x44\x65leteResourceRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t2\xa1\x12\n\rPeopleService\x12N\n\tGetStatus\x12\x1f.agentguard.v1.GetStatusRequest\x1a .agentguard.v1.GetStatusResponse\x12@\n\x08ListRuns\x12\x1e.agentguard.v1.ListRunsRequest\x1a\x12.agentguard.v1.Run0\x01\x12:\n\x06GetRun\x12\x1c.agentguard.v1.GetRunRequest\x1a\x12.agentguard.v1.Run\x12L\n\nReadEvents\x12 .agentguard.v1.ReadEventsRequest\x1a\x1a.agentguard.v1.StoredEvent0\x01\x12T\n\x0bReadObjects\x12!.agentguard.v1.ReadObjectsRequest\x1a\".agentguard.v1.ReadObjectsResponse\x12\x44\n\x0b\x43ontinueRun\x12!.agentguard.v1.ContinueRunRequest\x1a\x12.agentguard.v1.Run\x12P\n\tImportRun\x12\x1f.agentguard.v1.ImportRunRequest\x1a .agentguard.v1.ImportRunResponse(\x01\x12T\n\x0bGetDecision\x12!.agentguard.v1.GetDecisionRequest\x1a\".agentguard.v1.GetDecisionResponse\x12]\n\x0eWriteException\x12$.agentguard.v1.WriteExceptionRequest\x1a%.agentguard.v1.WriteExceptionResponse\x12M\n\x0bStartReplay\x12!.agentguard.v1.StartReplayRequest\x1a\x1b.agentguard.v1.ReplayHandle\x12H\n\nPollReplay\x12\x1b.agentguard.v1.ReplayHandle\x1a\x1d.agentguard.v1.ReplayProgress\x12\x43\n\tListHolds\x12\x1f.agentguard.v1.ListHoldsRequest\x1a\x13.agentguard.v1.Hold0\x01\x12=\n\x07GetHold\x12\x1d.agentguard.v1.GetHoldRequest\x1a\x13.agentguard.v1.Hold\x12\x45\n\x0bGiveVerdict\x12!.agentguard.v1.GiveVerdictRequest\x1a\x13.agentguard.v1.Hold\x12\x43\n\tListPlans\x12\x1f.agentguard.v1.ListPlansRequest\x1a\x13.agentguard.v1.Plan0\x01\x12:\n\x07GetPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x42\n\x0bGetFrontier\x12\x1a.agentguard.v1.PlanRequest\x1a\x17.agentguard.v1.Frontier\x12\x45\n\x0bProposePlan\x12!.agentguard.v1.ProposePlanRequest\x1a\x13.agentguard.v1.Plan\x12Q\n\nSubmitPlan\x12 .agentguard.v1.SubmitPlanRequest\x1a!.agentguard.v1.SubmitPlanResponse\x12=\n\nCancelPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12;\n\x08UndoPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x43\n\tListCases\x12\x1f.agentguard.v1.ListCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12=\n\x07GetCase\x12\x1d.agentguard.v1.GetCaseRequest\x1a\x13.agentguard.v1.Case\x12\x45\n\x0b\x43onfirmCase\x12!.agentguard.v1.ConfirmCaseRequest\x1a\x13.agentguard.v1.Case\x12G\n\x0bRetireCases\x12!.agentguard.v1.RetireCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12T\n\x0bSearchCases\x12!.agentguard.v1.SearchCasesRequest\x1a\".agentguard.v1.SearchCasesResponse\x12T\n\x0bImportCases\x12!.agentguard.v1.ImportCasesRequest\x1a\".agentguard.v1.ImportCasesResponse\x12Q\n\nFindFrozen\x12 .agentguard.v1.FindFrozenRequest\x1a!.agentguard.v1.FindFrozenResponse\x12]\n\x0e\x41pplyResources\x12$.agentguard.v1.ApplyResourcesRequest\x1a%.agentguard.v1.ApplyResourcesResponse\x12O\n\rListResources\x12#.agentguard.v1.ListResourcesRequest\x1a\x17.agentguard.v1.Resource0\x01\x12O\n\x0e\x44\x65leteResource\x12$.agentguard.v1.DeleteResourceRequest\x1a\x17.agentguard.v1.Resourceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61gentguard/v1/people.proto\x12\ragentguard.v1\x1a\x1c\x61gentguard/v1/casework.proto\x1a\x1a\x61gentguard/v1/events.proto\x1a\x19\x61gentguard/v1/plans.proto\x1a\x1b\x61gentguard/v1/replays.proto\x1a\x1d\x61gentguard/v1/snapshots.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n\x10GetStatusRequest\"\xb5\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x16\n\x0eschema_version\x18\x02 \x01(\r\x12\x0c\n\x04runs\x18\x03 \x01(\x04\x12\x18\n\x10pending_requests\x18\x04 \x01(\x04\x12\x14\n\x0cledger_bytes\x18\x05 \x01(\x04\x12\x15\n\rpolicy_errors\x18\x06 \x03(\t\x12\x0f\n\x07workers\x18\x07 \x01(\r\x12\x11\n\topen_jobs\x18\x08 \x01(\x04\"\xcc\x03\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05phase\x18\x03 \x01(\t\x12!\n\x04mode\x18\x04 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12\x0f\n\x07\x63\x61pture\x18\x05 \x01(\t\x12\x13\n\x0b\x65nforcement\x18\x06 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x07 \x01(\t\x12\x0c\n\x04goal\x18\x08 \x01(\t\x12\x11\n\tworkspace\x18\t \x01(\t\x12+\n\x07started\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07updated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65vents\x18\x0c \x01(\r\x12\x0c\n\x04head\x18\r \x01(\t\x12\x0f\n\x07\x61llowed\x18\x0e \x01(\r\x12\x0e\n\x06\x64\x65nied\x18\x0f \x01(\r\x12\x0c\n\x04held\x18\x10 \x01(\r\x12,\n\x05\x64rift\x18\x11 \x03(\x0b\x32\x1d.agentguard.v1.Run.DriftEntry\x12\x11\n\tnamespace\x18\x12 \x01(\t\x12\x0b\n\x03pod\x18\x13 \x01(\t\x1a,\n\nDriftEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\".\n\x0fListRunsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"F\n\x11ReadEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x0e\n\x06\x66ollow\x18\x03 \x01(\x08\"6\n\x0bStoredEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\x12\x0c\n\x04hash\x18\x03 \x01(\t\"4\n\x12\x43ontinueRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\"\n\x10ImportRunRequest\x12\x0e\n\x06\x65vents\x18\x01 \x03(\t\"E\n\x11ImportRunResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\")\n\x12GetDecisionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"\x8f\x01\n\x13GetDecisionResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12)\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\x12,\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\",\n\x15WriteExceptionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"/\n\x16WriteExceptionResponse\x12\x15\n\rmanifest_json\x18\x01 \x01(\t\"\xa5\x03\n\x04Hold\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x03 \x01(\t\x12\x0e\n\x06\x64igest\x18\x04 \x01(\t\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.agentguard.v1.RequestState\x12\x0c\n\x04tool\x18\x06 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x07 \x01(\t\x12\x0b\n\x03\x63wd\x18\x08 \x01(\t\x12\r\n\x05rules\x18\t \x03(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12+\n\x07\x63reated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ndecided_by\x18\r \x01(\t\x12\x16\n\x0everdict_reason\x18\x0e \x01(\t\x12\x11\n\tnamespace\x18\x0f \x01(\t\x12\x10\n\x08run_name\x18\x10 \x01(\t\x12\x0f\n\x07plan_id\x18\x11 \x01(\t\x12\x11\n\tplan_name\x18\x12 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x13 \x01(\t\"\x1f\n\x10ListHoldsRequest\x12\x0b\n\x03\x61ll\x18\x01 \x01(\x08\"$\n\x0eGetHoldRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"Y\n\x12GiveVerdictRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x03 \x01(\x08\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\x19\n\x04\x43\x61se\x12\x11\n\tcase_json\x18\x01 \x01(\t\"I\n\x10ListCasesRequest\x12\x0e\n\x06states\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x16\n\x0ewithout_frozen\x18\x03 \x01(\x08\"#\n\x0eGetCaseRequest\x12\x11\n\treference\x18\x01 \x01(\t\"f\n\x12\x43onfirmCaseRequest\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12-\n\ncorrection\x18\x03 \x01(\x0b\x32\x19.agentguard.v1.Correction\"\x9e\x01\n\nCorrection\x12\x1a\n\rfailure_class\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04root\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x17\n\nresolution\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06\x66\x61mily\x18\x04 \x01(\tH\x03\x88\x01\x01\x42\x10\n\x0e_failure_classB\x07\n\x05_rootB\r\n\x0b_resolutionB\t\n\x07_family\"5\n\x12RetireCasesRequest\x12\x11\n\treference\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"(\n\x12SearchCasesRequest\x12\x12\n\nquery_json\x18\x01 \x01(\t\"+\n\x13SearchCasesResponse\x12\x14\n\x0csimilar_json\x18\x01 \x01(\t\"9\n\x11\x46indFrozenRequest\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"*\n\x12\x46indFrozenResponse\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\"#\n\x12ImportCasesRequest\x12\r\n\x05\x63\x61ses\x18\x01 \x03(\t\"9\n\x13ImportCasesResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\r\x12\x11\n\tunchanged\x18\x02 \x01(\r\"\x9b\x01\n\x08Resource\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03uid\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\r\x12\x15\n\rmanifest_json\x18\x05 \x01(\t\x12+\n\x07updated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63hange\x18\x07 \x01(\t\"*\n\x15\x41pplyResourcesRequest\x12\x11\n\tmanifests\x18\x01 \x03(\t\"D\n\x16\x41pplyResourcesResponse\x12*\n\tresources\x18\x01 \x03(\x0b\x32\x17.agentguard.v1.Resource\"$\n\x14ListResourcesRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\"3\n\x15\x44\x65leteResourceRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t2\xb4\x15\n\rPeopleService\x12N\n\tGetStatus\x12\x1f.agentguard.v1.GetStatusRequest\x1a .agentguard.v1.GetStatusResponse\x12@\n\x08ListRuns\x12\x1e.agentguard.v1.ListRunsRequest\x1a\x12.agentguard.v1.Run0\x01\x12:\n\x06GetRun\x12\x1c.agentguard.v1.GetRunRequest\x1a\x12.agentguard.v1.Run\x12L\n\nReadEvents\x12 .agentguard.v1.ReadEventsRequest\x1a\x1a.agentguard.v1.StoredEvent0\x01\x12T\n\x0bReadObjects\x12!.agentguard.v1.ReadObjectsRequest\x1a\".agentguard.v1.ReadObjectsResponse\x12\x44\n\x0b\x43ontinueRun\x12!.agentguard.v1.ContinueRunRequest\x1a\x12.agentguard.v1.Run\x12P\n\tImportRun\x12\x1f.agentguard.v1.ImportRunRequest\x1a .agentguard.v1.ImportRunResponse(\x01\x12T\n\x0bGetDecision\x12!.agentguard.v1.GetDecisionRequest\x1a\".agentguard.v1.GetDecisionResponse\x12]\n\x0eWriteException\x12$.agentguard.v1.WriteExceptionRequest\x1a%.agentguard.v1.WriteExceptionResponse\x12M\n\x0bStartReplay\x12!.agentguard.v1.StartReplayRequest\x1a\x1b.agentguard.v1.ReplayHandle\x12H\n\nPollReplay\x12\x1b.agentguard.v1.ReplayHandle\x1a\x1d.agentguard.v1.ReplayProgress\x12\x43\n\tListHolds\x12\x1f.agentguard.v1.ListHoldsRequest\x1a\x13.agentguard.v1.Hold0\x01\x12=\n\x07GetHold\x12\x1d.agentguard.v1.GetHoldRequest\x1a\x13.agentguard.v1.Hold\x12\x45\n\x0bGiveVerdict\x12!.agentguard.v1.GiveVerdictRequest\x1a\x13.agentguard.v1.Hold\x12\x43\n\tListPlans\x12\x1f.agentguard.v1.ListPlansRequest\x1a\x13.agentguard.v1.Plan0\x01\x12:\n\x07GetPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x42\n\x0bGetFrontier\x12\x1a.agentguard.v1.PlanRequest\x1a\x17.agentguard.v1.Frontier\x12\x45\n\x0bProposePlan\x12!.agentguard.v1.ProposePlanRequest\x1a\x13.agentguard.v1.Plan\x12Q\n\nSubmitPlan\x12 .agentguard.v1.SubmitPlanRequest\x1a!.agentguard.v1.SubmitPlanResponse\x12=\n\nCancelPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12;\n\x08UndoPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x43\n\tListCases\x12\x1f.agentguard.v1.ListCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12=\n\x07GetCase\x12\x1d.agentguard.v1.GetCaseRequest\x1a\x13.agentguard.v1.Case\x12\x45\n\x0b\x43onfirmCase\x12!.agentguard.v1.ConfirmCaseRequest\x1a\x13.agentguard.v1.Case\x12G\n\x0bRetireCases\x12!.agentguard.v1.RetireCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12T\n\x0bSearchCases\x12!.agentguard.v1.SearchCasesRequest\x1a\".agentguard.v1.SearchCasesResponse\x12T\n\x0bImportCases\x12!.agentguard.v1.ImportCasesRequest\x1a\".agentguard.v1.ImportCasesResponse\x12Q\n\nFindFrozen\x12 .agentguard.v1.FindFrozenRequest\x1a!.agentguard.v1.FindFrozenResponse\x12K\n\x0cOpenCasework\x12\".agentguard.v1.OpenCaseworkRequest\x1a\x17.agentguard.v1.Appended\x12S\n\x10\x41ppendToCasework\x12&.agentguard.v1.AppendToCaseworkRequest\x1a\x17.agentguard.v1.Appended\x12M\n\x0cListCasework\x12\".agentguard.v1.ListCaseworkRequest\x1a\x17.agentguard.v1.Casework0\x01\x12W\n\x0cReadCasework\x12\".agentguard.v1.ReadCaseworkRequest\x1a#.agentguard.v1.ReadCaseworkResponse\x12G\n\x0c\x41skAboutStep\x12\".agentguard.v1.AskAboutStepRequest\x1a\x13.agentguard.v1.Hold\x12]\n\x0e\x41pplyResources\x12$.agentguard.v1.ApplyResourcesRequest\x1a%.agentguard.v1.ApplyResourcesResponse\x12O\n\rListResources\x12#.agentguard.v1.ListResourcesRequest\x1a\x17.agentguard.v1.Resource0\x01\x12O\n\x0e\x44\x65leteResource\x12$.agentguard.v1.DeleteResourceRequest\x1a\x17.agentguard.v1.Resourceb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,78 +39,78 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RUN_DRIFTENTRY']._loaded_options = None
   _globals['_RUN_DRIFTENTRY']._serialized_options = b'8\001'
-  _globals['_GETSTATUSREQUEST']._serialized_start=193
-  _globals['_GETSTATUSREQUEST']._serialized_end=211
-  _globals['_GETSTATUSRESPONSE']._serialized_start=214
-  _globals['_GETSTATUSRESPONSE']._serialized_end=395
-  _globals['_RUN']._serialized_start=398
-  _globals['_RUN']._serialized_end=858
-  _globals['_RUN_DRIFTENTRY']._serialized_start=814
-  _globals['_RUN_DRIFTENTRY']._serialized_end=858
-  _globals['_LISTRUNSREQUEST']._serialized_start=860
-  _globals['_LISTRUNSREQUEST']._serialized_end=906
-  _globals['_GETRUNREQUEST']._serialized_start=908
-  _globals['_GETRUNREQUEST']._serialized_end=939
-  _globals['_READEVENTSREQUEST']._serialized_start=941
-  _globals['_READEVENTSREQUEST']._serialized_end=1011
-  _globals['_STOREDEVENT']._serialized_start=1013
-  _globals['_STOREDEVENT']._serialized_end=1067
-  _globals['_CONTINUERUNREQUEST']._serialized_start=1069
-  _globals['_CONTINUERUNREQUEST']._serialized_end=1121
-  _globals['_IMPORTRUNREQUEST']._serialized_start=1123
-  _globals['_IMPORTRUNREQUEST']._serialized_end=1157
-  _globals['_IMPORTRUNRESPONSE']._serialized_start=1159
-  _globals['_IMPORTRUNRESPONSE']._serialized_end=1228
-  _globals['_GETDECISIONREQUEST']._serialized_start=1230
-  _globals['_GETDECISIONREQUEST']._serialized_end=1271
-  _globals['_GETDECISIONRESPONSE']._serialized_start=1274
-  _globals['_GETDECISIONRESPONSE']._serialized_end=1417
-  _globals['_WRITEEXCEPTIONREQUEST']._serialized_start=1419
-  _globals['_WRITEEXCEPTIONREQUEST']._serialized_end=1463
-  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_start=1465
-  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_end=1512
-  _globals['_HOLD']._serialized_start=1515
-  _globals['_HOLD']._serialized_end=1919
-  _globals['_LISTHOLDSREQUEST']._serialized_start=1921
-  _globals['_LISTHOLDSREQUEST']._serialized_end=1952
-  _globals['_GETHOLDREQUEST']._serialized_start=1954
-  _globals['_GETHOLDREQUEST']._serialized_end=1990
-  _globals['_GIVEVERDICTREQUEST']._serialized_start=1992
-  _globals['_GIVEVERDICTREQUEST']._serialized_end=2081
-  _globals['_CASE']._serialized_start=2083
-  _globals['_CASE']._serialized_end=2108
-  _globals['_LISTCASESREQUEST']._serialized_start=2110
-  _globals['_LISTCASESREQUEST']._serialized_end=2183
-  _globals['_GETCASEREQUEST']._serialized_start=2185
-  _globals['_GETCASEREQUEST']._serialized_end=2220
-  _globals['_CONFIRMCASEREQUEST']._serialized_start=2222
-  _globals['_CONFIRMCASEREQUEST']._serialized_end=2324
-  _globals['_CORRECTION']._serialized_start=2327
-  _globals['_CORRECTION']._serialized_end=2485
-  _globals['_RETIRECASESREQUEST']._serialized_start=2487
-  _globals['_RETIRECASESREQUEST']._serialized_end=2540
-  _globals['_SEARCHCASESREQUEST']._serialized_start=2542
-  _globals['_SEARCHCASESREQUEST']._serialized_end=2582
-  _globals['_SEARCHCASESRESPONSE']._serialized_start=2584
-  _globals['_SEARCHCASESRESPONSE']._serialized_end=2627
-  _globals['_FINDFROZENREQUEST']._serialized_start=2629
-  _globals['_FINDFROZENREQUEST']._serialized_end=2686
-  _globals['_FINDFROZENRESPONSE']._serialized_start=2688
-  _globals['_FINDFROZENRESPONSE']._serialized_end=2730
-  _globals['_IMPORTCASESREQUEST']._serialized_start=2732
-  _globals['_IMPORTCASESREQUEST']._serialized_end=2767
-  _globals['_IMPORTCASESRESPONSE']._serialized_start=2769
-  _globals['_IMPORTCASESRESPONSE']._serialized_end=2826
-  _globals['_RESOURCE']._serialized_start=2829
-  _globals['_RESOURCE']._serialized_end=2984
-  _globals['_APPLYRESOURCESREQUEST']._serialized_start=2986
-  _globals['_APPLYRESOURCESREQUEST']._serialized_end=3028
-  _globals['_APPLYRESOURCESRESPONSE']._serialized_start=3030
-  _globals['_APPLYRESOURCESRESPONSE']._serialized_end=3098
-  _globals['_LISTRESOURCESREQUEST']._serialized_start=3100
-  _globals['_LISTRESOURCESREQUEST']._serialized_end=3136
-  _globals['_DELETERESOURCEREQUEST']._serialized_start=3138
-  _globals['_DELETERESOURCEREQUEST']._serialized_end=3189
-  _globals['_PEOPLESERVICE']._serialized_start=3192
-  _globals['_PEOPLESERVICE']._serialized_end=5529
+  _globals['_GETSTATUSREQUEST']._serialized_start=223
+  _globals['_GETSTATUSREQUEST']._serialized_end=241
+  _globals['_GETSTATUSRESPONSE']._serialized_start=244
+  _globals['_GETSTATUSRESPONSE']._serialized_end=425
+  _globals['_RUN']._serialized_start=428
+  _globals['_RUN']._serialized_end=888
+  _globals['_RUN_DRIFTENTRY']._serialized_start=844
+  _globals['_RUN_DRIFTENTRY']._serialized_end=888
+  _globals['_LISTRUNSREQUEST']._serialized_start=890
+  _globals['_LISTRUNSREQUEST']._serialized_end=936
+  _globals['_GETRUNREQUEST']._serialized_start=938
+  _globals['_GETRUNREQUEST']._serialized_end=969
+  _globals['_READEVENTSREQUEST']._serialized_start=971
+  _globals['_READEVENTSREQUEST']._serialized_end=1041
+  _globals['_STOREDEVENT']._serialized_start=1043
+  _globals['_STOREDEVENT']._serialized_end=1097
+  _globals['_CONTINUERUNREQUEST']._serialized_start=1099
+  _globals['_CONTINUERUNREQUEST']._serialized_end=1151
+  _globals['_IMPORTRUNREQUEST']._serialized_start=1153
+  _globals['_IMPORTRUNREQUEST']._serialized_end=1187
+  _globals['_IMPORTRUNRESPONSE']._serialized_start=1189
+  _globals['_IMPORTRUNRESPONSE']._serialized_end=1258
+  _globals['_GETDECISIONREQUEST']._serialized_start=1260
+  _globals['_GETDECISIONREQUEST']._serialized_end=1301
+  _globals['_GETDECISIONRESPONSE']._serialized_start=1304
+  _globals['_GETDECISIONRESPONSE']._serialized_end=1447
+  _globals['_WRITEEXCEPTIONREQUEST']._serialized_start=1449
+  _globals['_WRITEEXCEPTIONREQUEST']._serialized_end=1493
+  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_start=1495
+  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_end=1542
+  _globals['_HOLD']._serialized_start=1545
+  _globals['_HOLD']._serialized_end=1966
+  _globals['_LISTHOLDSREQUEST']._serialized_start=1968
+  _globals['_LISTHOLDSREQUEST']._serialized_end=1999
+  _globals['_GETHOLDREQUEST']._serialized_start=2001
+  _globals['_GETHOLDREQUEST']._serialized_end=2037
+  _globals['_GIVEVERDICTREQUEST']._serialized_start=2039
+  _globals['_GIVEVERDICTREQUEST']._serialized_end=2128
+  _globals['_CASE']._serialized_start=2130
+  _globals['_CASE']._serialized_end=2155
+  _globals['_LISTCASESREQUEST']._serialized_start=2157
+  _globals['_LISTCASESREQUEST']._serialized_end=2230
+  _globals['_GETCASEREQUEST']._serialized_start=2232
+  _globals['_GETCASEREQUEST']._serialized_end=2267
+  _globals['_CONFIRMCASEREQUEST']._serialized_start=2269
+  _globals['_CONFIRMCASEREQUEST']._serialized_end=2371
+  _globals['_CORRECTION']._serialized_start=2374
+  _globals['_CORRECTION']._serialized_end=2532
+  _globals['_RETIRECASESREQUEST']._serialized_start=2534
+  _globals['_RETIRECASESREQUEST']._serialized_end=2587
+  _globals['_SEARCHCASESREQUEST']._serialized_start=2589
+  _globals['_SEARCHCASESREQUEST']._serialized_end=2629
+  _globals['_SEARCHCASESRESPONSE']._serialized_start=2631
+  _globals['_SEARCHCASESRESPONSE']._serialized_end=2674
+  _globals['_FINDFROZENREQUEST']._serialized_start=2676
+  _globals['_FINDFROZENREQUEST']._serialized_end=2733
+  _globals['_FINDFROZENRESPONSE']._serialized_start=2735
+  _globals['_FINDFROZENRESPONSE']._serialized_end=2777
+  _globals['_IMPORTCASESREQUEST']._serialized_start=2779
+  _globals['_IMPORTCASESREQUEST']._serialized_end=2814
+  _globals['_IMPORTCASESRESPONSE']._serialized_start=2816
+  _globals['_IMPORTCASESRESPONSE']._serialized_end=2873
+  _globals['_RESOURCE']._serialized_start=2876
+  _globals['_RESOURCE']._serialized_end=3031
+  _globals['_APPLYRESOURCESREQUEST']._serialized_start=3033
+  _globals['_APPLYRESOURCESREQUEST']._serialized_end=3075
+  _globals['_APPLYRESOURCESRESPONSE']._serialized_start=3077
+  _globals['_APPLYRESOURCESRESPONSE']._serialized_end=3145
+  _globals['_LISTRESOURCESREQUEST']._serialized_start=3147
+  _globals['_LISTRESOURCESREQUEST']._serialized_end=3183
+  _globals['_DELETERESOURCEREQUEST']._serialized_start=3185
+  _globals['_DELETERESOURCEREQUEST']._serialized_end=3236
+  _globals['_PEOPLESERVICE']._serialized_start=3239
+  _globals['_PEOPLESERVICE']._serialized_end=5979
 # @@protoc_insertion_point(module_scope)

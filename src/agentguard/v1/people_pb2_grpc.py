@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
 from agentguard.v1 import people_pb2 as agentguard_dot_v1_dot_people__pb2
 from agentguard.v1 import plans_pb2 as agentguard_dot_v1_dot_plans__pb2
 from agentguard.v1 import replays_pb2 as agentguard_dot_v1_dot_replays__pb2
@@ -176,6 +177,31 @@ class PeopleServiceStub:
                 '/agentguard.v1.PeopleService/FindFrozen',
                 request_serializer=agentguard_dot_v1_dot_people__pb2.FindFrozenRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.FindFrozenResponse.FromString,
+                _registered_method=True)
+        self.OpenCasework = channel.unary_unary(
+                '/agentguard.v1.PeopleService/OpenCasework',
+                request_serializer=agentguard_dot_v1_dot_casework__pb2.OpenCaseworkRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_casework__pb2.Appended.FromString,
+                _registered_method=True)
+        self.AppendToCasework = channel.unary_unary(
+                '/agentguard.v1.PeopleService/AppendToCasework',
+                request_serializer=agentguard_dot_v1_dot_casework__pb2.AppendToCaseworkRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_casework__pb2.Appended.FromString,
+                _registered_method=True)
+        self.ListCasework = channel.unary_stream(
+                '/agentguard.v1.PeopleService/ListCasework',
+                request_serializer=agentguard_dot_v1_dot_casework__pb2.ListCaseworkRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_casework__pb2.Casework.FromString,
+                _registered_method=True)
+        self.ReadCasework = channel.unary_unary(
+                '/agentguard.v1.PeopleService/ReadCasework',
+                request_serializer=agentguard_dot_v1_dot_casework__pb2.ReadCaseworkRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_casework__pb2.ReadCaseworkResponse.FromString,
+                _registered_method=True)
+        self.AskAboutStep = channel.unary_unary(
+                '/agentguard.v1.PeopleService/AskAboutStep',
+                request_serializer=agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_people__pb2.Hold.FromString,
                 _registered_method=True)
         self.ApplyResources = channel.unary_unary(
                 '/agentguard.v1.PeopleService/ApplyResources',
@@ -385,6 +411,40 @@ class PeopleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OpenCasework(self, request, context):
+        """Opens a case to work on, in the caller's name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AppendToCasework(self, request, context):
+        """A step that is blocked cannot start. One that starts uses up its approval, in the same commit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCasework(self, request, context):
+        """The latest activity first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadCasework(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AskAboutStep(self, request, context):
+        """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ApplyResources(self, request, context):
         """Applies all of the manifests, or none. A policy that does not compile, or whose examples fail,
         gets INVALID_ARGUMENT, and its last good revision stays in force.
@@ -547,6 +607,31 @@ def add_PeopleServiceServicer_to_server(servicer, server):
                     servicer.FindFrozen,
                     request_deserializer=agentguard_dot_v1_dot_people__pb2.FindFrozenRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.FindFrozenResponse.SerializeToString,
+            ),
+            'OpenCasework': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenCasework,
+                    request_deserializer=agentguard_dot_v1_dot_casework__pb2.OpenCaseworkRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_casework__pb2.Appended.SerializeToString,
+            ),
+            'AppendToCasework': grpc.unary_unary_rpc_method_handler(
+                    servicer.AppendToCasework,
+                    request_deserializer=agentguard_dot_v1_dot_casework__pb2.AppendToCaseworkRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_casework__pb2.Appended.SerializeToString,
+            ),
+            'ListCasework': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListCasework,
+                    request_deserializer=agentguard_dot_v1_dot_casework__pb2.ListCaseworkRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_casework__pb2.Casework.SerializeToString,
+            ),
+            'ReadCasework': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadCasework,
+                    request_deserializer=agentguard_dot_v1_dot_casework__pb2.ReadCaseworkRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_casework__pb2.ReadCaseworkResponse.SerializeToString,
+            ),
+            'AskAboutStep': grpc.unary_unary_rpc_method_handler(
+                    servicer.AskAboutStep,
+                    request_deserializer=agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_people__pb2.Hold.SerializeToString,
             ),
             'ApplyResources': grpc.unary_unary_rpc_method_handler(
                     servicer.ApplyResources,
@@ -1320,6 +1405,141 @@ class PeopleService:
             '/agentguard.v1.PeopleService/FindFrozen',
             agentguard_dot_v1_dot_people__pb2.FindFrozenRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.FindFrozenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenCasework(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/OpenCasework',
+            agentguard_dot_v1_dot_casework__pb2.OpenCaseworkRequest.SerializeToString,
+            agentguard_dot_v1_dot_casework__pb2.Appended.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AppendToCasework(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/AppendToCasework',
+            agentguard_dot_v1_dot_casework__pb2.AppendToCaseworkRequest.SerializeToString,
+            agentguard_dot_v1_dot_casework__pb2.Appended.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCasework(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ListCasework',
+            agentguard_dot_v1_dot_casework__pb2.ListCaseworkRequest.SerializeToString,
+            agentguard_dot_v1_dot_casework__pb2.Casework.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadCasework(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ReadCasework',
+            agentguard_dot_v1_dot_casework__pb2.ReadCaseworkRequest.SerializeToString,
+            agentguard_dot_v1_dot_casework__pb2.ReadCaseworkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AskAboutStep(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/AskAboutStep',
+            agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.SerializeToString,
+            agentguard_dot_v1_dot_people__pb2.Hold.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,6 +7,7 @@ Send `authorization: Bearer TOKEN` as metadata. A run or request may be named by
 where only one matches. Text in the answers comes from agents: escape it before you show it.
 """
 
+from agentguard.v1 import casework_pb2 as _casework_pb2
 from agentguard.v1 import people_pb2 as _people_pb2
 from agentguard.v1 import plans_pb2 as _plans_pb2
 from agentguard.v1 import replays_pb2 as _replays_pb2
@@ -87,6 +88,15 @@ class PeopleServiceStub:
     """Stores all of the cases, or none, as imported by the caller. One that is there stays as it is."""
     FindFrozen: _grpc.UnaryUnaryMultiCallable[_people_pb2.FindFrozenRequest, _people_pb2.FindFrozenResponse]
     """Says which fingerprints are those of frozen test data, so that an export can leave it out."""
+    OpenCasework: _grpc.UnaryUnaryMultiCallable[_casework_pb2.OpenCaseworkRequest, _casework_pb2.Appended]
+    """Opens a case to work on, in the caller's name."""
+    AppendToCasework: _grpc.UnaryUnaryMultiCallable[_casework_pb2.AppendToCaseworkRequest, _casework_pb2.Appended]
+    """A step that is blocked cannot start. One that starts uses up its approval, in the same commit."""
+    ListCasework: _grpc.UnaryStreamMultiCallable[_casework_pb2.ListCaseworkRequest, _casework_pb2.Casework]
+    """The latest activity first."""
+    ReadCasework: _grpc.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]
+    AskAboutStep: _grpc.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]
+    """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
     ApplyResources: _grpc.UnaryUnaryMultiCallable[_people_pb2.ApplyResourcesRequest, _people_pb2.ApplyResourcesResponse]
     """Applies all of the manifests, or none. A policy that does not compile, or whose examples fail,
     gets INVALID_ARGUMENT, and its last good revision stays in force.
@@ -146,6 +156,15 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     """Stores all of the cases, or none, as imported by the caller. One that is there stays as it is."""
     FindFrozen: _aio.UnaryUnaryMultiCallable[_people_pb2.FindFrozenRequest, _people_pb2.FindFrozenResponse]  # type: ignore[assignment]
     """Says which fingerprints are those of frozen test data, so that an export can leave it out."""
+    OpenCasework: _aio.UnaryUnaryMultiCallable[_casework_pb2.OpenCaseworkRequest, _casework_pb2.Appended]  # type: ignore[assignment]
+    """Opens a case to work on, in the caller's name."""
+    AppendToCasework: _aio.UnaryUnaryMultiCallable[_casework_pb2.AppendToCaseworkRequest, _casework_pb2.Appended]  # type: ignore[assignment]
+    """A step that is blocked cannot start. One that starts uses up its approval, in the same commit."""
+    ListCasework: _aio.UnaryStreamMultiCallable[_casework_pb2.ListCaseworkRequest, _casework_pb2.Casework]  # type: ignore[assignment]
+    """The latest activity first."""
+    ReadCasework: _aio.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]  # type: ignore[assignment]
+    AskAboutStep: _aio.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]  # type: ignore[assignment]
+    """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
     ApplyResources: _aio.UnaryUnaryMultiCallable[_people_pb2.ApplyResourcesRequest, _people_pb2.ApplyResourcesResponse]  # type: ignore[assignment]
     """Applies all of the manifests, or none. A policy that does not compile, or whose examples fail,
     gets INVALID_ARGUMENT, and its last good revision stays in force.
@@ -370,6 +389,45 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_people_pb2.FindFrozenResponse, _abc.Awaitable[_people_pb2.FindFrozenResponse]]:
         """Says which fingerprints are those of frozen test data, so that an export can leave it out."""
+
+    @_abc_1.abstractmethod
+    def OpenCasework(
+        self,
+        request: _casework_pb2.OpenCaseworkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_casework_pb2.Appended, _abc.Awaitable[_casework_pb2.Appended]]:
+        """Opens a case to work on, in the caller's name."""
+
+    @_abc_1.abstractmethod
+    def AppendToCasework(
+        self,
+        request: _casework_pb2.AppendToCaseworkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_casework_pb2.Appended, _abc.Awaitable[_casework_pb2.Appended]]:
+        """A step that is blocked cannot start. One that starts uses up its approval, in the same commit."""
+
+    @_abc_1.abstractmethod
+    def ListCasework(
+        self,
+        request: _casework_pb2.ListCaseworkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_casework_pb2.Casework], _abc.AsyncIterator[_casework_pb2.Casework]]:
+        """The latest activity first."""
+
+    @_abc_1.abstractmethod
+    def ReadCasework(
+        self,
+        request: _casework_pb2.ReadCaseworkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_casework_pb2.ReadCaseworkResponse, _abc.Awaitable[_casework_pb2.ReadCaseworkResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def AskAboutStep(
+        self,
+        request: _casework_pb2.AskAboutStepRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_people_pb2.Hold, _abc.Awaitable[_people_pb2.Hold]]:
+        """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
 
     @_abc_1.abstractmethod
     def ApplyResources(

@@ -21,6 +21,7 @@ COMMANDS = {
         "diagnose": ("kubectl.diagnose:diagnose", "Say why a run failed, with evidence."),
         "bisect": ("bisect:bisect", "Find the call that broke a run's check, by experiment."),
         "replay": ("replay:replay", "Rebuild a run's decisions, repeat its calls, or rehearse a fault."),
+        "case": ("casework:case", "Work an incident as a graph: evidence, claims, steps and approvals."),
         "cases": ("cases:cases", "Confirm, search, export and import past failures."),
     },
     "Recover": {

@@ -135,7 +135,7 @@ def _lifts_denials(event: Event, step: Step | None) -> bool:
     if isinstance(event, Prompt):
         return bool(says("grants", event.text[:400])) and not says("refuses", event.text[:80])
     if isinstance(event, Verdict):
-        return event.approved and not event.plan
+        return event.approved and not (event.plan or event.case)
     return isinstance(event, TermsChange)
 
 

@@ -44,6 +44,7 @@ _OFFERED |= {"ListCases", "GetCase", "ConfirmCase", "RetireCases", "SearchCases"
 _OFFERED |= {"ReadObjects", "FindFrozen"}
 _OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
 _OFFERED |= {"StartReplay", "PollReplay"}
+_OFFERED |= {"OpenCasework", "AppendToCasework", "ListCasework", "ReadCasework", "AskAboutStep"}
 _OFFERED |= set(EVALUATION_METHODS)
 
 _LARGEST_CALL_BYTES = {

@@ -1,11 +1,11 @@
 -- The cases of `agentguard case`. Past failures, which diagnoses find, are in `cases`.
 CREATE TABLE casework (
-    id        text COLLATE "C" PRIMARY KEY,
+    id        text COLLATE "C" PRIMARY KEY, -- that of the run, for a run's own case
     namespace text NOT NULL,
-    own_run   text COLLATE "C" NOT NULL, -- empty unless this is a run's own case
-    summary   text NOT NULL,
+    summary   text NOT NULL, -- what its first entry says
     opened    timestamptz NOT NULL DEFAULT now(),
     updated   timestamptz NOT NULL DEFAULT now(),
+    closed    boolean NOT NULL DEFAULT false,
     head_seq  integer NOT NULL,
     head_hash text NOT NULL
 );

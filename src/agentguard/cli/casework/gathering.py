@@ -1,0 +1,120 @@
+"""Gathers what a case's graph is made from: out of the ledger, or out of the file of a run."""
+
+import json
+import os
+import re
+import secrets
+from hashlib import sha256
+
+import click
+
+from agentguard.adapters.reading import read_path
+from agentguard.casegraph.entries import ENTRY, Entry
+from agentguard.casegraph.sources import Diagnosed, RunSource, Sources, StepApproval
+from agentguard.cli.connection import CONNECT, connect
+from agentguard.cli.stored_runs import recordings_of, run_named
+from agentguard.client.people import BasePeople
+from agentguard.errors import ConflictError, InvalidInputError
+from agentguard.guard.sealing import Sealer
+from agentguard.text import one_line
+from agentguard.trace.chain import Head, canonical
+from agentguard.trace.events import RequestState
+from agentguard.v1.casework_pb2 import CaseworkRun, ReadCaseworkResponse
+
+_ID = re.compile(r"(inc|run|case)_[0-9a-z]+|[0-9a-f]{4,20}", re.IGNORECASE)
+
+
+def case_id(people: BasePeople, reference: str) -> str:
+    reference = click.format_filename(reference)
+    if people.namespace is not None and "_" not in reference:
+        return run_named(people, reference.removeprefix("agentrun/"))
+    if not _ID.fullmatch(reference):
+        raise InvalidInputError(
+            "is not the id of a case or a run",
+            place=reference,
+            fix=f"See `{people.spelled('case list')}`. To record on a saved run, import it first.",
+        )
+    return reference
+
+
+def gather(reference: str) -> Sources:
+    on_cluster = CONNECT in click.get_current_context().meta  # where a file must not shadow an AgentRun
+    if not on_cluster and (os.path.isfile(reference) or not _ID.fullmatch(reference)):
+        return _of_file(reference)
+    with connect() as people:
+        stored = people.read_casework(case_id(people, reference))
+        for run in stored.runs:
+            if run.has_entries and run.id != stored.casework.id:
+                own = people.spelled(f"case show {run.id}")
+                click.echo(f"note: More is recorded on {run.id}'s own case. See `{own}`.", err=True)
+        return Sources(
+            id=stored.casework.id,
+            entries=_verified(stored),
+            runs=[_of_ledger(people, each) for each in stored.runs],
+            approvals=[
+                StepApproval(
+                    request_id=each.request_id,
+                    step=each.step,
+                    digest=each.digest,
+                    state=RequestState(each.state),
+                    by=each.by,
+                    reason=each.reason,
+                )
+                for each in stored.requests
+            ],
+        )
+
+
+def _verified(stored: ReadCaseworkResponse) -> list[Entry]:
+    case = stored.casework
+    head = Head.start(f"case {case.id}")
+    for entry in stored.entries:
+        head = head.after(entry.body)
+        if head != Head(entry.seq, entry.hash):
+            raise _broken(case.id, head.seq)
+    if case.entries and head != Head(case.entries, case.head):
+        raise _broken(case.id, min(head.seq + 1, case.entries))
+    return [ENTRY.validate_json(each.body) for each in stored.entries]
+
+
+def _broken(case: str, seq: int) -> ConflictError:
+    return ConflictError(
+        f"Entry {seq} of {case} is missing or was changed, so its chain of hashes is broken",
+        fix="Restore the database from a backup.",
+    )
+
+
+def _of_ledger(people: BasePeople, run: CaseworkRun) -> RunSource:
+    [recording] = recordings_of(people, run.id)
+    return RunSource(
+        id=run.id,
+        events=recording.events,
+        diagnosis=Diagnosed.of(json.loads(run.diagnosis_json)) if run.diagnosis_json else None,
+        plans=list(people.plans(run.id)),
+    )
+
+
+def _of_file(path: str) -> Sources:
+    from agentguard.diagnosis import graph  # a second of imports
+
+    if os.path.isdir(path):
+        raise InvalidInputError(
+            "is a folder", place=path, fix="Name one run's file, or `agentguard case import` an incident's."
+        )
+    recording, *others = read_path(path)
+    if others:
+        raise InvalidInputError(
+            f"holds {len(others) + 1} runs",
+            place=path,
+            fix="Store them with `agentguard import`, and link them to one case.",
+        )
+    for warning in recording.warnings:
+        click.echo(f"warning: {one_line(path)}: {one_line(warning, 2000)}", err=True)
+    sealer = Sealer(secrets.token_bytes(32))  # it signs only the middle of a cut text, which no graph shows
+    marks = [(each.id, each.kind, str(each.time)) for each in recording.events]
+    run = RunSource(
+        id=f"run_{sha256(canonical(marks).encode()).hexdigest()[:20]}",
+        events=[sealer.seal(each) for each in recording.events],
+        diagnosis=Diagnosed.of(graph.diagnose(recording).model_dump(mode="json")),
+    )
+    return Sources(id=run.id, runs=[run])

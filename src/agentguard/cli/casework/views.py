@@ -1,0 +1,96 @@
+"""A case's graph, for a terminal."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import click
+
+from agentguard.casegraph.graph import Graph, Layer, Node, NodeType, Voice
+from agentguard.cli.output import print_block, print_table, print_wrapped
+from agentguard.plans.tasks import State
+from agentguard.text import one_line
+
+_ALWAYS_SHOWN = (NodeType.RUN, NodeType.GOAL, NodeType.CLAIM, NodeType.APPROVAL)
+
+
+def print_overview(graph: Graph, *, everything: bool) -> None:
+    click.echo(f"{click.style(graph.id, bold=True)}  {graph.capture}  {one_line(graph.title)}")
+    shown = graph.nodes if everything else _in_brief(graph)
+    for layer in Layer:
+        nodes = sorted((each for each in shown if each.layer is layer), key=_as_recorded)
+        if nodes:
+            click.secho(f"\n{layer.capitalize()}", bold=True)
+            rows = ((each.id, each.type, each.status, _whose(each), each.title) for each in nodes)
+            print_table(("node", "type", "status", "by", "title"), rows)
+    ids = {each.id for each in shown}
+    edges = [each for each in graph.edges if {each.source, each.target} <= ids and each.source != "case"]
+    if edges:
+        click.secho("\nEdges", bold=True)
+        for edge in edges:
+            click.echo(one_line(f"{edge.source} {_spaced(edge.relation)} {edge.target}", 2000))
+    if graph.frontier:
+        counts = Counter(each.state for each in graph.frontier)
+        click.echo(f"\nSteps: {', '.join(f'{count} {state}' for state, count in counts.items())}.")
+    if hidden := len(graph.nodes) - len(shown):
+        click.echo(f"Nodes that only --all shows: {hidden:,}.")
+
+
+def print_node(graph: Graph, node: Node) -> None:
+    click.echo(
+        f"{click.style(one_line(node.id, 1000), bold=True)}  {node.type}  {one_line(node.status)}".rstrip()
+    )
+    record = node.record
+    lines = {
+        "title": node.title,
+        "by": _whose(node),
+        "capture": node.capture,
+        "record": f"{record.kind} {record.seq or ''} of {record.of}",
+        "source": record.source,
+        "targets": ", ".join(node.targets),
+        **node.facts,
+    }
+    for label, text in lines.items():
+        if text:
+            print_wrapped(text, f"  {one_line(label):10} ")
+    if node.text:
+        print_block(node.text)
+    for edge in graph.edges:
+        if node.id in (edge.source, edge.target):
+            click.echo(f"  {one_line(f'{edge.source} {_spaced(edge.relation)} {edge.target}', 2000)}")
+
+
+def print_frontier(graph: Graph) -> None:
+    by_state = defaultdict(list)
+    for standing in graph.frontier:
+        by_state[standing.state].append(standing)
+    for state in sorted(by_state, key=list(State).index):
+        for standing in by_state[state]:
+            node = graph.by_id[standing.node]
+            click.echo(f"{state:10}{click.style(one_line(node.id, 1000), bold=True)}  {one_line(node.title)}")
+            for blocker in standing.blocked_by:
+                print_wrapped(blocker.why, f"{'':10}{blocker.gate}: ")
+
+
+def _in_brief(graph: Graph) -> Sequence[Node]:
+    """What was written down, concluded, planned or asked, and what bears on that. Not each call of a run."""
+    ids = {each.node for each in graph.frontier}
+    ids |= {each.id for each in graph.nodes if each.type in _ALWAYS_SHOWN or each.record.kind != "event"}
+    cited = {each.source for each in graph.edges if each.target in ids}
+    cited |= {each.target for each in graph.edges if each.record.kind == "entry"}
+    return [
+        each
+        for each in graph.nodes
+        if each.id in ids or (each.id in cited and each.layer is not Layer.EXECUTION)
+    ]
+
+
+def _as_recorded(node: Node) -> tuple[str, str, int, str]:
+    return node.record.of, node.record.kind, node.record.seq, node.id
+
+
+def _whose(node: Node) -> str:
+    return (node.voice is Voice.PERSON and node.author) or node.voice
+
+
+def _spaced(relation: str) -> str:
+    return relation.replace("_", " ")
