@@ -71,6 +71,19 @@ def report_schemas() -> None:
         (ROOT / "docs/schemas" / f"{name}.json").write_text(json.dumps(schema, indent=2) + "\n")
 
 
+def case_graph_schemas() -> None:
+    from agentguard.casegraph import entries, export, graph
+
+    schemas = {
+        graph.SCHEMA: graph.Graph.model_json_schema(mode="serialization"),
+        entries.SCHEMA: entries.ENTRY.json_schema(),
+        export.SCHEMA: export.Receipt.model_json_schema(mode="serialization"),
+    }
+    for name, schema in schemas.items():
+        text = json.dumps(schema | {"title": name}, indent=2)
+        (ROOT / "docs/schemas" / f"{name}.json").write_text(text + "\n")
+
+
 def telemetry_schema() -> None:
     from agentguard.telemetry.records import RECORD, SCHEMA
 
@@ -105,6 +118,7 @@ if __name__ == "__main__":
     case_schema()
     plan_schema()
     report_schemas()
+    case_graph_schemas()
     telemetry_schema()
     resource_definitions()
     example_settings()
