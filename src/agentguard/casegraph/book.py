@@ -18,7 +18,7 @@ from agentguard.casegraph.rules import Breach, either
 from agentguard.casegraph.sources import Sources, step_digest
 from agentguard.plans.scope import Scope
 from agentguard.plans.tasks import Gate, Position, State, Task, frontier_of
-from agentguard.trace.events import RequestState
+from agentguard.trace.events import RequestState, Verdict
 from agentguard.trace.terms import Capture
 
 _CODES: Final = {
@@ -58,6 +58,12 @@ class Book:
             moved = self._moved.get(name)
             origin = self._origin(moved) if moved else Origin(self._origin(step).record, step.capture)
             self.draft.place(self.position(name), origin, moved.reason if moved else "")
+        verdicts = {
+            event.request_id: node_id("event", run.id, event.id)
+            for run in self.sources.runs
+            for event in run.events
+            if isinstance(event, Verdict) and event.case == self.sources.id
+        }
         for each in sorted(self.sources.approvals, key=lambda each: each.request_id):
             this, asked = node_id("approval", each.request_id), self.steps.get(each.step)
             fits = asked is not None and each.digest == step_digest(self.sources.id, asked)
@@ -74,6 +80,8 @@ class Book:
                 facts={"request": each.request_id},
             )
             self.draft.edge(this, Relation.TARGETS, each.step, origin, "request.step")
+            if verdict := verdicts.get(each.request_id):
+                self.draft.edge(verdict, Relation.EXPLAINS, this, origin, "verdict.request_id")
             if fits and each.state in (RequestState.APPROVED, RequestState.USED):
                 self.draft.edge(each.step, Relation.APPROVED_BY, this, origin, "request.digest")
 
@@ -115,9 +123,9 @@ class Book:
         elif isinstance(entry, StateEntry):
             yield from self._in_move(entry, new)
 
-    def _missing(self, name: str, new: bool) -> Breach:
+    def _missing(self, name: str, *, suggest: bool) -> Breach:
         own = (key for key, node in self.draft.nodes.items() if node.record.kind != "event")
-        close = get_close_matches(name.lower(), list(own), n=1) if new else []
+        close = get_close_matches(name.lower(), list(own), n=1) if suggest else []
         return Code.DANGLING_EDGE, f"There is no node `{name}`.", f"Is it `{close[0]}`?" if close else ""
 
     def _in_edge(self, entry: EdgeEntry, new: bool) -> Iterator[Breach]:
@@ -128,7 +136,7 @@ class Book:
         for name, side, types in zip(names, ("start", "end"), rules.ENDS[entry.relation], strict=True):
             node = self.draft.nodes.get(name)
             if node is None and new:  # one that is recorded is kept, and lint finds it in the graph
-                yield self._missing(name, new)
+                yield self._missing(name, suggest=entry.voice is Voice.PERSON)
             elif node and node.type not in types:
                 said = f"`{entry.relation}` cannot {side} at the {node.type} `{name}`."
                 yield Code.INVALID_ENTRY, said, f"Turn it round, or {side} it at a {either(types)}."
@@ -154,7 +162,7 @@ class Book:
     def _in_move(self, entry: StateEntry, new: bool) -> Iterator[Breach]:
         node = self.draft.nodes.get(entry.node)
         if node is None:
-            yield self._missing(entry.node, new)
+            yield self._missing(entry.node, suggest=new and entry.voice is Voice.PERSON)
         elif ":" in node.id or node.type not in rules.MOVES:
             said = f"The {node.type} `{node.id}` has no state that an entry can change."
             yield Code.ILLEGAL_TRANSITION, said, "Add a claim about it."

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Final
 from urllib.parse import quote
 
+from agentguard.casegraph.entries import LONGEST_TITLE
 from agentguard.casegraph.graph import (
     Edge,
     Node,
@@ -69,7 +70,7 @@ class Draft:
         targets: tuple[str, ...] = (),
         facts: Mapping[str, object] | None = None,
     ) -> None:
-        line = one_line(title)
+        line = one_line(title, LONGEST_TITLE if origin.record.kind == "entry" else 200)
         text = text or title
         self.nodes[id_] = Node(
             id=id_,

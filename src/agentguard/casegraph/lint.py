@@ -1,6 +1,6 @@
 """Finds where a case's record is unsound (errors) or its work is unfinished (warnings)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from agentguard.casegraph.draft import node_id
@@ -29,7 +29,7 @@ def lint(sources: Sources) -> list[Problem]:
         *book.problems,
         *_dangling(graph),
         *(cycle_problem(relation, cycle) for relation, cycle in cycles(graph.edges)),
-        *_bare_claims(graph, sources.runs),
+        *_bare_claims(graph),
         *_open_changes(graph),
     ]
     for run in sorted(sources.runs, key=lambda each: each.id):
@@ -69,24 +69,13 @@ def _dangling(graph: Graph) -> Iterator[Problem]:
             yield Problem(code=Code.DANGLING_EDGE, place=end, message=said)
 
 
-def _bare_claims(graph: Graph, runs: Sequence[RunSource]) -> Iterator[Problem]:
-    """An agent's last words never cite anything, so they count only where a detector doubted them."""
-    doubted = {
-        node_id("event", run.id, event.parent)
-        for run in runs
-        for event in run.events
-        if isinstance(event, ev.Decision) and event.parent
-        for finding in event.findings
-        if finding.detector in (ev.Detector.UNVERIFIED_DONE, ev.Detector.FALSE_CLAIM) and not finding.inferred
-    }
+def _bare_claims(graph: Graph) -> Iterator[Problem]:
+    """An agent's last words have no field to cite with. Whether they hold is for drift and diagnosis."""
     for each in graph.conclusions:
         claim = graph.by_id[each.node]
-        if each.has_evidence or claim.status == "refuted":
-            continue
-        if claim.facts.get("event") != "claim" or claim.id in doubted:
-            yield Problem(
+        if not (each.has_evidence or claim.status == "refuted" or claim.facts.get("event") == "claim"):
+            yield _warning(
                 code=Code.CLAIM_WITHOUT_EVIDENCE,
-                severity=Severity.WARNING,
                 place=claim.id,
                 message=f"No evidence bears on the claim: {claim.title}",
                 fix="Add an edge from what supports or checks it.",

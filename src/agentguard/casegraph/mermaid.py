@@ -1,4 +1,4 @@
-"""A graph as a Mermaid flowchart, small enough for Mermaid's default limits of 500 edges and 50,000 characters."""
+"""A graph as a Mermaid flowchart, cut to fit Mermaid's default limits."""
 
 import re
 from collections.abc import Iterator, Sequence

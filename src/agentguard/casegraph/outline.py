@@ -15,7 +15,9 @@ from agentguard.casegraph.graph import NodeType, Relation
 _HEADINGS: Final = {
     NodeType.OBSERVATION: "timeline|observation|symptom|impact|summary|detection|background|时间线|现象|影响",
     NodeType.EVIDENCE: "evidence|log|metric|supporting information|证据",
-    NodeType.CLAIM: "(?:root )?cause|hypothes[ie]s|claim|conclusion|finding|contributing factor|approval|根因|结论",
+    NodeType.CLAIM: (
+        "(?:root )?cause|hypothes[ie]s|claim|conclusion|finding|contributing factor|approval|根因|结论"
+    ),
     NodeType.DECISION: "decision|决策",
     NodeType.GOAL: "goal|objective|目标",
     NodeType.STEP: "(?:next )?step|action(?: item)?|plan|task|mitigation|remediation|follow ?up|to ?do|步骤",
@@ -39,7 +41,7 @@ _LABEL: Final = r"[A-Z]{1,3}-?\d{1,4}"
 _CITED: Final = re.compile(rf"\x01[^\x02]*\x02|\b{_LABEL}\b", re.IGNORECASE)
 # Only at the start of a clause, so that "nothing supports H1" and "not supported by E1" make no edge.
 _REFERENCE: Final = re.compile(
-    rf"(?:^|[.;,:(|\n—。，])\s{{0,8}}({'|'.join(_PHRASES)}):?\s{{1,8}}((?:(?:{_CITED.pattern})(?:,? and |, ?)?)+)",  # noqa: RUF001
+    rf"(?:^|[.;,:(|\n—\u3002\uff0c]) ?({'|'.join(_PHRASES)}):? ((?:(?:{_CITED.pattern})(?:,? and |, ?)?)+)",
     re.IGNORECASE,
 )
 _OPENING: Final = re.compile(rf"(?:\[([ xX])\] +)?(?:\**({_LABEL})\**(?:[:.)]\**| \|) +)?", re.IGNORECASE)
@@ -128,9 +130,11 @@ class Outline:
 
     def _cite(self, item: Item, block: SyntaxTreeNode) -> None:
         for inline in (each for each in block.walk() if each.type == "inline"):
-            for phrase, names in _REFERENCE.findall("".join(self._words(inline))):
+            words = re.sub(r"[^\S\n]+", " ", "".join(self._words(inline)))
+            for phrase, names in _REFERENCE.findall(words):
                 cited = (each.strip("\x01\x02").lower() for each in _CITED.findall(names))
-                item.cites += [(*_PHRASES[phrase.casefold()], each) for each in cited if each]
+                if meaning := _PHRASES.get(phrase.casefold()):
+                    item.cites += [(*meaning, each) for each in cited]
 
     def _words(self, parent: SyntaxTreeNode) -> Iterator[str]:
         """A link stands as the place that it names, between two marks. Code and struck text say nothing."""
@@ -142,7 +146,7 @@ class Outline:
             elif each.type in ("strong", "em"):
                 yield from self._words(each)
             elif each.type == "text":
-                yield each.content.replace("\x01", "").replace("\xa0", " ")
+                yield each.content.replace("\x01", "")
             else:
                 yield " " if each.type == "softbreak" else "\n" if each.type == "hardbreak" else "_"
 

@@ -6,7 +6,7 @@ from html import escape
 from typing import Final
 from urllib.parse import quote
 
-from agentguard.casegraph.graph import Edge, Graph, Layer, Node, NodeType
+from agentguard.casegraph.graph import Conclusion, Edge, Graph, Layer, Node, NodeType
 from agentguard.text import printable
 
 _POLICY: Final = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -70,8 +70,7 @@ class _Page:
         yield _list(
             (
                 f"<b>{_text(graph.by_id[each.node].status)}</b> {self._link(each.node)} "
-                f"<small>{'checked' if each.checked else 'has evidence' if each.has_evidence else 'no evidence'}"
-                "</small>"
+                f"<small>{_footing(each)}</small>"
                 for each in graph.conclusions
             ),
             "Nothing has been claimed.",
@@ -86,7 +85,7 @@ class _Page:
             "No step has been planned.",
         )
         if graph.tracks.schedule:
-            yield "<h2>A possible schedule</h2><p>The dependencies allow this order. It may not be the best.</p>"
+            yield "<h2>A possible schedule</h2><p>Dependencies allow it. It may not be the best.</p>"
             yield _list((" · ".join(map(self._link, wave)) for wave in graph.tracks.schedule), tag="ol")
 
     def _link(self, name: str) -> str:
@@ -118,6 +117,10 @@ class _Page:
         basis = f"{edge.voice} {edge.author}" if edge.basis == "entry.edge" else edge.basis
         note = _text(f"{edge.note} ({basis.strip()})".strip())
         return f"{source} <em>{edge.relation.replace('_', ' ')}</em> {target} <small>{note}</small>"
+
+
+def _footing(claim: Conclusion) -> str:
+    return "checked" if claim.checked else "has evidence" if claim.has_evidence else "no evidence"
 
 
 def _anchor(name: str) -> str:

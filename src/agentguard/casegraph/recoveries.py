@@ -23,7 +23,7 @@ def add_plan(draft: Draft, run_id: str, plan: Plan) -> None:
         NodeType.GOAL,
         f"recovery plan {plan.name or plan.id}",
         origin if plan.proposed else replace(origin, voice=Voice.PERSON, author=plan.author),
-        text="\n".join(filter(None, [plan.spec and plan.spec.reason, plan.detail, *plan.evidence])),
+        text="\n".join(filter(None, [plan.spec.reason if plan.spec else "", plan.detail, *plan.evidence])),
         status=plan.phase,
         facts={"grade": review.grade, "risk": review.risk, "base": review.base} if review else {},
     )

@@ -13,6 +13,7 @@ from agentguard.trace import events as ev
 from agentguard.trace.terms import Capture
 
 _LEAVE_NO_MARK: Final = (Kind.EXEC, Kind.READ, Kind.NETWORK, Kind.UNKNOWN)
+_DOUBTS: Final = (ev.Detector.UNVERIFIED_DONE, ev.Detector.FALSE_CLAIM)
 _ENDINGS: Final = {"ok": NodeType.COMPLETED, "error": NodeType.FAILED, "unknown": NodeType.UNKNOWN}
 
 
@@ -88,6 +89,8 @@ class RunProjection:
         said = said_by(event)
         decision = self.decisions.get(event.id)
         marks = [each for each in (decision.effects if decision else ()) if each.kind not in _LEAVE_NO_MARK]
+        if isinstance(event, ev.Claim) and decision and any(f.detector in _DOUBTS for f in decision.findings):
+            said = said._replace(status="doubted")
         origin = self._origin(event, said.voice, said.author)
         self.draft.node(
             self._of(event.id),
@@ -113,7 +116,7 @@ class RunProjection:
                 basis = "tool_result.parent" if event.parent == call else "tool_result.call_id"
                 edge(this, Relation.CHECKS, self._of(call), origin, basis)
                 return edge(this, Relation.SUPPORTS, state_id(self._of(call)), origin, basis)
-            case ev.Verdict():
+            case ev.Verdict(case=None):  # a case shows its own requests
                 approval = self._approval(event.request_id, ev.RequestState.PENDING, origin)
                 edge(this, Relation.EXPLAINS, approval, origin, "verdict.request_id")
             case ev.Snapshot() if call := self.by_call_id.get(event.call_id):
