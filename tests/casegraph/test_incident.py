@@ -59,6 +59,7 @@ def test_place_on_the_page_makes_no_edge(tmp_path, seed):
         "\ufeff" + REPORT,
         REPORT.replace("\n", "\r\n"),
         REPORT.upper(),
+        REPORT.replace(" ", "\xa0"),
         REPORT.lower(),
         REPORT.replace("\n- ", "\n\n* "),
         "---\nseverity: 2\n---\n" + REPORT,
@@ -111,8 +112,14 @@ def test_what_is_left_out_is_named(tmp_path):
         (REPORT.encode("utf-16-le"), "Save it as UTF-8"),
         (b"\n", "no Markdown with anything"),
         (b"a" * (MAX_BYTES + 1), "more than 2 MiB"),
+        (b"- a\n" * 30_001, "more than 30,000 lines"),
+        (b"*a **a " * 600 + b"b" + b" a** a*" * 600, "nested too deeply"),
+        (
+            b"## Logs\n" + b"- a\n" * 101 + b"## Causes\n" + b"- Evidence: [a](#logs)\n" * 100,
+            "The links name",
+        ),
     ],
-    ids=["utf-16", "no-mark", "empty", "large"],
+    ids=["utf-16", "no-mark", "empty", "large", "long", "deep", "dense"],
 )
 def test_what_cannot_be_read_is_refused(tmp_path, content, words):
     with pytest.raises(InvalidInputError, match=words):

@@ -29,6 +29,8 @@ from agentguard.trace.terms import Capture
 
 MAX_FILES: Final = 500
 MAX_BYTES: Final = 2 * 2**20
+MAX_LINES: Final = 30_000
+_MOVE_LOGS: Final = "Move long logs out of the .md files."
 _SUFFIXES: Final = (".md", ".markdown")
 
 
@@ -68,14 +70,19 @@ def _texts(folder: Path, warnings: list[str]) -> Iterator[tuple[str, str]]:
     root, paths = (folder.parent, [folder]) if folder.is_file() else (folder, _files(folder, warnings))
     if sum(each.stat().st_size for each in paths) > MAX_BYTES:
         problem = f"holds more than {MAX_BYTES // 2**20} MiB of Markdown"
-        raise InvalidInputError(problem, place=str(folder), fix="Move long logs out of the .md files.")
+        raise InvalidInputError(problem, place=str(folder), fix=_MOVE_LOGS)
+    lines = 0
     for path in paths:
         try:
             text = path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
             text = "\0"
         if "\0" in text:
-            raise InvalidInputError("is not UTF-8 text", place=printable(str(path)), fix="Save it as UTF-8.")
+            raise InvalidInputError(
+                "is not UTF-8 text, or holds a NUL", place=printable(str(path)), fix="Save it as UTF-8."
+            )
+        if (lines := lines + text.count("\n")) > MAX_LINES:
+            raise InvalidInputError(f"holds more than {MAX_LINES:,} lines", place=str(folder), fix=_MOVE_LOGS)
         yield printable(path.relative_to(root).as_posix()), text
 
 
@@ -130,6 +137,10 @@ def _entries(items: dict[str, Item], warnings: list[str]) -> Iterator[Entry]:
         yield NodeEntry(node=name, type=item.type, title=_title(item.title), text=text, **_from(item))
         for place in {*item.places, name}:
             places[place].append(name)
+    if sum(len(places.get(cited, ())) for item in items.values() for *_, cited in item.cites) > MAX_ENTRIES:
+        raise InvalidInputError(
+            f"The links name more than {MAX_ENTRIES:,} items", fix="Link to smaller sections."
+        )
     seen = set()
     for name, item in items.items():
         for relation, is_source, cited in dict.fromkeys(item.cites):

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from agentguard.casegraph.graph import NodeType, Relation
+from agentguard.errors import InvalidInputError
 
 _HEADINGS: Final = {
     NodeType.OBSERVATION: "timeline|observation|symptom|impact|summary|detection|background|时间线|现象|影响",
@@ -74,6 +75,7 @@ class _Section:
 
 class Outline:
     def __init__(self, file: str, text: str) -> None:
+        text = text.replace("\xa0", " ")
         text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
         self.file, self.title, self._lines = file, "", text.split("\n")
         self.items: list[Item] = []
@@ -82,7 +84,15 @@ class Outline:
         self._sections = [_Section(0, named)]
         self._prose: Item | None = None  # what further paragraphs are added to
         self._whole = False  # the section is one item, lists and all
-        for block in SyntaxTreeNode(_PARSER.parse(text)).children:
+        try:
+            self._read(SyntaxTreeNode(_PARSER.parse(text)))
+        except RecursionError:
+            raise InvalidInputError(
+                "is nested too deeply", place=file, fix="Put logs in code blocks."
+            ) from None
+
+    def _read(self, root: SyntaxTreeNode) -> None:
+        for block in root.children:
             if block.type == "heading":
                 self._heading(block)
             elif block.type in ("bullet_list", "ordered_list", "table") and not self._whole:
@@ -94,7 +104,7 @@ class Outline:
                 self._cite(self._prose, block)
 
     def _heading(self, block: SyntaxTreeNode) -> None:
-        words, level = block.children[0].content, int(block.tag[1])
+        words, level = " ".join(block.children[0].content.split()), int(block.tag[1])
         above = [each for each in self._sections if each.level < level]
         labelled = _opening(words)[2]
         named = None if labelled else _type_named(words)

@@ -70,7 +70,7 @@ class _Page:
         yield _list(
             (
                 f"<b>{_text(graph.by_id[each.node].status)}</b> {self._link(each.node)} "
-                f"<small>{_footing(each)}</small>"
+                f"<small>{_footing(each, graph.by_id[each.node])}</small>"
                 for each in graph.conclusions
             ),
             "Nothing has been claimed.",
@@ -119,8 +119,9 @@ class _Page:
         return f"{source} <em>{edge.relation.replace('_', ' ')}</em> {target} <small>{note}</small>"
 
 
-def _footing(claim: Conclusion) -> str:
-    return "checked" if claim.checked else "has evidence" if claim.has_evidence else "no evidence"
+def _footing(claim: Conclusion, node: Node) -> str:
+    footing = "checked" if claim.checked else "has evidence" if claim.has_evidence else "no evidence"
+    return f"from the {node.voice}, {footing}"
 
 
 def _anchor(name: str) -> str:
