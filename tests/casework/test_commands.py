@@ -22,12 +22,14 @@ def test_an_incident_from_opening_to_closing(gateway, cli):
     [opened] = objects(cli("case", "open", "Checkout is down", "--run", first.id[:12], "--json"))
     case = opened["id"]
     cli("case", "link", case[:10], second.id)
-    cli("case", "add", case, "claim", "dns", "DNS is blocked")
+    cli("case", "add", case, "claim", "dns", "DNS is blocked", "--text", "-", stdin=b"\xef\xbb\xbfa\r\nb\r\n")
+    assert objects(cli("case", "show", case, "dns", "--json"))[0]["text"] == "a\nb"
     assert "dns" in cli("case", "lint", case, "--strict", code=1).stdout
     [graph] = objects(cli("case", "show", case, "--json"))
     [result] = [each["id"] for each in graph["nodes"] if "no servers" in each["text"]]
     cli("case", "link", case, result, "supports", "dns")
-    assert f"{result} supports dns" in cli("case", "show", case).stdout
+    assert f"{result} supports dns" in cli("case", "show", case, "dns").stdout
+    assert result in cli("case", "show", case).stdout
 
     cli("case", "add", case, "step", "look", "Read the policy")
     cli("case", "add", case, "step", "mend", "Allow port 53", "--target", "netpol/egress", "--after", "look")

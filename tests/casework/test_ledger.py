@@ -129,3 +129,10 @@ async def test_the_gateways_own_role_is_enough_and_a_case_keeps_its_run(limited)
         assert await core.ledger.casework.remove_idle(timedelta()) == 1
         assert await core.ledger.runs.remove_idle(timedelta()) == 1
         assert await owner.database.rows("SELECT * FROM casework_entries") == []
+
+
+def test_a_case_with_no_live_run_has_nowhere_to_record_a_verdict(gateway):
+    case = gateway.people.open_casework([json.dumps({"kind": "open", "title": "T"})]).casework.id
+    append(gateway, case, node("restart", "step", targets=["deployment/api"]))
+    with pytest.raises(ConflictError, match="case link"):
+        gateway.people.ask_about_step(case, "restart")

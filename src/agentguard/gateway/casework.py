@@ -101,7 +101,7 @@ class Desk:
         """The id of the step's request: a new one, unless one stands."""
         case = await self._cases.get(place.id)
         entries = await self._entries(case)
-        sources = await self._sources(place, entries, _linked(entries), whole=True)
+        sources = await self._sources(place, entries, _linked(entries), whole=_refer_to_runs(entries))
         earlier = [each for each in sources.approvals if each.step == name]
         for each in earlier:
             if each.state in (RequestState.PENDING, RequestState.APPROVED):
@@ -142,8 +142,7 @@ class Desk:
         await asyncio.to_thread(_require_room, [*before, *new], author.voice, len(run_ids))
         if author.voice is Voice.AGENT:  # people may have linked others, of which it must learn nothing
             run_ids = [place.id]
-        refers = any(isinstance(each, EdgeEntry | StateEntry) for each in new)
-        sources = await self._sources(place, before, run_ids, whole=refers)
+        sources = await self._sources(place, before, run_ids, whole=_refer_to_runs([*before, *new]))
         await asyncio.to_thread(admit, sources, new)
         started = {each.node for each in new if isinstance(each, StateEntry) and each.state is Status.RUNNING}
         uses = [
@@ -174,7 +173,7 @@ class Desk:
         )
 
     async def _run(self, run_id: str, *, whole: bool) -> RunSource:
-        """An entry that refers to no node is admitted without reading a run beyond its start."""
+        """While no entry refers to a node of a run, its start is all that need be read."""
         stored = await self._ledger.runs.page(run_id, after=0, limit=1)
         if not whole:
             return RunSource(id=run_id, events=[each.event() for each in stored])
@@ -209,6 +208,12 @@ def _opening_of(run: RunRow, author: Author) -> list[Entry]:
 
 def _linked(entries: Sequence[Entry]) -> list[str]:
     return list(dict.fromkeys(each.run_id for each in entries if isinstance(each, LinkEntry)))
+
+
+def _refer_to_runs(entries: Sequence[Entry]) -> bool:
+    ends = (each.from_node + each.to_node for each in entries if isinstance(each, EdgeEntry))
+    moved = (each.node for each in entries if isinstance(each, StateEntry))
+    return any(":" in name for name in (*ends, *moved))
 
 
 def _signed(entry: Entry, author: Author, sealer: Sealer) -> Entry:

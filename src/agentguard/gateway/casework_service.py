@@ -23,6 +23,8 @@ from agentguard.v1.people_pb2 import Hold
 from agentguard.v1.people_pb2_grpc import PeopleServiceServicer
 from agentguard.wire import to_message
 
+_RECORDS_AT_ONCE = 2  # each may read a whole run, and decisions need the connections
+
 
 class CaseworkService(PeopleServiceServicer):
     _core: Core
@@ -123,6 +125,7 @@ class AgentCasework:
 
     def __init__(self, core: Core, opener: Opener) -> None:
         self._runs, self._desk, self._opener = core.ledger.runs, Desk(core), opener
+        self._recording = asyncio.Semaphore(_RECORDS_AT_ONCE)
 
     async def RecordOnCase(
         self, request: pb.RecordOnCaseRequest, context: Context
@@ -135,7 +138,8 @@ class AgentCasework:
             if any(isinstance(each, StateEntry) and each.node == CASE for each in entries):
                 raise NotPermittedError("Only a person closes a case, or opens it again")
             place = Place.of_run(await self._runs.find(request.run_id))
-            added = await self._desk.append(place, entries, Author(place.id, Voice.AGENT))
+            async with self._recording:
+                added = await self._desk.append(place, entries, Author(place.id, Voice.AGENT))
         return pb.RecordOnCaseResponse(added=added)
 
 

@@ -90,9 +90,9 @@ def next_(reference: str, as_json: bool) -> None:
 @click.option("--strict", is_flag=True, help="Also fail on a warning.")
 @json_option
 def lint(reference: str, strict: bool, as_json: bool) -> None:
-    """Find where the record is unsound (errors), or the work unfinished (warnings).
+    """Find faults in the record, and unfinished work.
 
-    Exits 1 on an error, and with --strict on a warning too.
+    The first are errors, and the second warnings. Exits 1 on an error, and with --strict on a warning too.
     """
     problems = linting.lint(gather(reference))
     for each in problems:
@@ -120,7 +120,7 @@ def lint(reference: str, strict: bool, as_json: bool) -> None:
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 def export(reference: str, form: str | None, out: Path | None, as_json: bool) -> None:
-    """Write the graph as JSON, Mermaid or one HTML page, and print a SHA-256 receipt.
+    """Write the graph as JSON, Mermaid or HTML, with a SHA-256 receipt.
 
     The same ledger gives the same bytes. They hold the runs' text, redacted. Without --out, the receipt goes
     to standard error.

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import click
 
-from agentguard.casegraph.graph import Graph, Layer, Node, NodeType, Voice
-from agentguard.cli.output import print_block, print_table, print_wrapped
-from agentguard.plans.tasks import State
+from agentguard.casegraph.entries import LONGEST_TITLE
+from agentguard.casegraph.graph import Graph, Layer, Node, NodeType, Relation, Voice
+from agentguard.cli.output import print_block, print_wrapped
+from agentguard.plans.tasks import Gate, State
 from agentguard.text import one_line
 
 _ALWAYS_SHOWN = (NodeType.RUN, NodeType.GOAL, NodeType.CLAIM, NodeType.APPROVAL)
@@ -16,18 +17,21 @@ _ALWAYS_SHOWN = (NodeType.RUN, NodeType.GOAL, NodeType.CLAIM, NodeType.APPROVAL)
 def print_overview(graph: Graph, *, everything: bool) -> None:
     click.echo(f"{click.style(graph.id, bold=True)}  {graph.capture}  {one_line(graph.title)}")
     shown = graph.nodes if everything else _in_brief(graph)
+    ids, leaving = {each.id for each in shown}, defaultdict(list)
+    for edge in graph.edges:
+        implied = edge.relation is Relation.CONTAINS and edge.basis != "entry.edge"
+        if edge.target in ids and not implied:
+            leaving[edge.source].append(edge)
     for layer in Layer:
         nodes = sorted((each for each in shown if each.layer is layer), key=_as_recorded)
         if nodes:
             click.secho(f"\n{layer.capitalize()}", bold=True)
-            rows = ((each.id, each.type, each.status, _whose(each), each.title) for each in nodes)
-            print_table(("node", "type", "status", "by", "title"), rows)
-    ids = {each.id for each in shown}
-    edges = [each for each in graph.edges if {each.source, each.target} <= ids and each.source != "case"]
-    if edges:
-        click.secho("\nEdges", bold=True)
-        for edge in edges:
-            click.echo(one_line(f"{edge.source} {_spaced(edge.relation)} {edge.target}", 2000))
+        for node in nodes:
+            standing = ", ".join(filter(None, [node.type, node.status, f"by {_whose(node)}"]))
+            click.echo(f"  {click.style(one_line(node.id, 1000), bold=True)}  {one_line(standing)}")
+            print_block(one_line(node.title, LONGEST_TITLE), indent="    ")
+            for edge in leaving[node.id]:
+                click.secho(f"    {_spaced(edge.relation)} {one_line(edge.target, 1000)}", dim=True)
     if graph.frontier:
         counts = Counter(each.state for each in graph.frontier)
         click.echo(f"\nSteps: {', '.join(f'{count} {state}' for state, count in counts.items())}.")
@@ -69,6 +73,8 @@ def print_frontier(graph: Graph) -> None:
             click.echo(f"{state:10}{click.style(one_line(node.id, 1000), bold=True)}  {one_line(node.title)}")
             for blocker in standing.blocked_by:
                 print_wrapped(blocker.why, f"{'':10}{blocker.gate}: ")
+                if blocker.gate is Gate.APPROVAL and node.record.kind == "entry":
+                    click.echo(f"{'':20}Get its request with `case ask {graph.id} {node.id}`.")
 
 
 def _in_brief(graph: Graph) -> Sequence[Node]:
@@ -84,8 +90,8 @@ def _in_brief(graph: Graph) -> Sequence[Node]:
     ]
 
 
-def _as_recorded(node: Node) -> tuple[str, str, int, str]:
-    return node.record.of, node.record.kind, node.record.seq, node.id
+def _as_recorded(node: Node) -> tuple[bool, str, int, str]:
+    return node.record.kind != "entry", node.record.of, node.record.seq, node.id
 
 
 def _whose(node: Node) -> str:

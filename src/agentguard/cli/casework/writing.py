@@ -1,5 +1,6 @@
 """The commands that add to a case. The gateway records each entry in the caller's name."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -158,7 +159,7 @@ def ask(reference: str, step: str, as_json: bool) -> None:
 def _given(text: str) -> str:
     if text != "-":
         return text
-    return click.get_text_stream("stdin", encoding="utf-8-sig", errors="replace").read().strip()
+    return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
 
 
 def _entry(kind: str, **fields: object) -> str:
