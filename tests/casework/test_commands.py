@@ -96,3 +96,13 @@ def test_text_stays_text_in_a_terminal(gateway, cli):
 )
 def test_bad_input_is_told_its_place(cli, words, code, said):
     assert said in cli("case", *words, code=code).stderr
+
+
+def test_a_files_id_follows_its_content_however_long_that_is(tmp_path):
+    def graph(command):
+        saved = save(tmp_path / "run.json", looping(command)[:4])
+        return run_in(tmp_path, "case", "export", saved).stdout
+
+    long = "echo " + "word " * 15_000
+    assert graph(long) == graph(long)
+    assert json.loads(graph("probe a"))["id"] != json.loads(graph("probe b"))["id"]

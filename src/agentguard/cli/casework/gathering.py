@@ -17,11 +17,12 @@ from agentguard.client.people import BasePeople
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.guard.sealing import Sealer
 from agentguard.text import one_line
-from agentguard.trace.chain import Head, canonical
+from agentguard.trace.chain import Head, canonical, document
 from agentguard.trace.events import RequestState
 from agentguard.v1.casework_pb2 import CaseworkRun, ReadCaseworkResponse
 
 _ID = re.compile(r"(inc|run|case)_[0-9a-z]+|[0-9a-f]{4,20}", re.IGNORECASE)
+_CUT_DIGEST = re.compile(r"hmac-sha256 [0-9a-f]{64}")
 
 
 def case_id(people: BasePeople, reference: str) -> str:
@@ -111,10 +112,11 @@ def _of_file(path: str) -> Sources:
     for warning in recording.warnings:
         click.echo(f"warning: {one_line(path)}: {one_line(warning, 2000)}", err=True)
     sealer = Sealer(secrets.token_bytes(32))  # it signs only the middle of a cut text, which no graph shows
-    marks = [(each.id, each.kind, str(each.time)) for each in recording.events]
+    events = [sealer.seal(each) for each in recording.events]
+    content = _CUT_DIGEST.sub("", canonical([document(each) | {"source": None} for each in events]))
     run = RunSource(
-        id=f"run_{sha256(canonical(marks).encode()).hexdigest()[:20]}",
-        events=[sealer.seal(each) for each in recording.events],
+        id=f"run_{sha256(content.encode()).hexdigest()[:20]}",
+        events=events,
         diagnosis=Diagnosed.of(graph.diagnose(recording).model_dump(mode="json")),
     )
     return Sources(id=run.id, runs=[run])
