@@ -137,3 +137,44 @@ def test_nobody_is_asked_about_a_step_that_a_verdict_cannot_help(step, words):
 def test_a_case_has_a_limit():
     with pytest.raises(InvalidInputError, match="at most 10,000"):
         admit(case(), [RESTART] * MAX_ENTRIES)
+
+
+@pytest.mark.parametrize("judged", ["refuted", "confirmed"])
+def test_an_agent_cannot_overturn_a_persons_judgement_of_its_claim(judged):
+    own = appended(case(), node("fixed", "claim", **AGENT), state("fixed", "refuted", **AGENT))
+    own = appended(own, state("fixed", "open", **AGENT), state("fixed", judged))
+    with pytest.raises(NotPermittedError, match="Only a person"):
+        admit(own, [state("fixed", "open", **AGENT)])
+
+
+def test_an_agent_cannot_close_a_case_that_it_began():
+    begun = replace(case(), entries=[Opening(title="Ship it", seq=1, **AGENT)])
+    with pytest.raises(NotPermittedError, match="Only a person"):
+        admit(begun, [state("case", "closed", **AGENT)])
+
+
+def test_an_agent_cannot_keep_a_gate_from_a_step_by_ordering_them_the_other_way_first():
+    with pytest.raises(NotPermittedError, match="wait"):
+        admit(case(RESTART, node("freeze", "gate")), [edge("restart precedes freeze", **AGENT)])
+
+
+@pytest.mark.parametrize("type_", ["evidence", "observation"])
+def test_support_that_is_typed_backwards_is_refused_since_no_edge_can_be_taken_back(type_):
+    sources = case(node("leak", "claim"), node("log", type_))
+    with pytest.raises(InvalidInputError, match="Turn it round"):
+        admit(sources, [edge("leak supports log")])
+    admit(sources, [edge("log supports leak")])
+
+
+@pytest.mark.parametrize("name", ["approval:req_1", "state:restart", "gate:approval:restart"])
+def test_a_node_that_follows_a_step_is_not_said_to_be_missing(name):
+    sources = case(RESTART, approvals=[approval(RESTART, "pending")])
+    assert name in project(sources).by_id
+    with pytest.raises(InvalidInputError, match="Name `restart`"):
+        admit(sources, [edge(f"{name} explains case")])
+
+
+def test_an_imported_circle_is_told_its_file_and_line():
+    edges = [edge("a precedes b", source="plan.md:3", **OLD), edge("b precedes a", source="plan.md:4", **OLD)]
+    with pytest.raises(ConflictError, match=r"plan\.md:4"):
+        admit(case(node("a", **OLD), node("b", **OLD)), edges)

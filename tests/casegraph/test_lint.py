@@ -90,6 +90,12 @@ def test_an_agent_cannot_be_its_own_evidence_but_may_point_at_a_result():
     assert not found(case(*said, edge(f"event:r:{result} supports a", voice="agent"), runs=[run]))
 
 
+def test_an_agent_cannot_vouch_for_a_persons_claim():
+    entries = [LEAK, node("log", "evidence"), edge("log supports leak", voice="agent")]
+    assert found(case(*entries)) == ["warning claim_without_evidence leak"]
+    assert not found(case(*entries, edge("log supports leak")))
+
+
 def test_a_refuted_claim_needs_no_evidence_and_passes_none_on():
     entries = [LEAK, node("log", "evidence"), node("so", "claim"), edge("log supports leak")]
     entries += [edge("leak supports so"), edge("leak explains log")]

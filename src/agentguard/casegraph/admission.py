@@ -42,10 +42,14 @@ def admit(sources: Sources, entries: Sequence[Entry]) -> None:
         if book.problems:
             first = book.problems[0]
             raise _ERRORS.get(first.code, ConflictError)(first.message, place=first.place, fix=first.fix)
-    added = {_arc(each) for each in entries if isinstance(each, EdgeEntry)}
+    added = {_arc(each): each for each in entries if isinstance(each, EdgeEntry)}
     for relation, cycle in cycles(book.draft.edges.values() if added else ()):
-        if any((relation, *pair) in added for pair in pairwise(cycle)):
-            raise ConflictError(cycle_problem(relation, cycle).message, fix="Leave one of these edges out.")
+        if new := [added[arc] for pair in pairwise(cycle) if (arc := (relation, *pair)) in added]:
+            raise ConflictError(
+                cycle_problem(relation, cycle).message,
+                place=one_line(", ".join(sorted({each.source for each in new} - {""}))),
+                fix="Leave one of these edges out.",
+            )
 
 
 def _arc(edge: EdgeEntry) -> tuple[Relation, str, str]:

@@ -135,24 +135,41 @@ class Book:
         names = (entry.from_node, entry.to_node)
         for name, side, types in zip(names, ("start", "end"), rules.ENDS[entry.relation], strict=True):
             node = self.draft.nodes.get(name)
-            if node is None and new:  # one that is recorded is kept, and lint finds it in the graph
+            if new and (step := self._step_behind(name)):
+                yield Code.INVALID_ENTRY, f"`{name}` only shows how a step stands.", f"Name `{step}`."
+            elif node is None and new:  # one that is recorded is kept, and lint finds it in the graph
                 yield self._missing(name, suggest=entry.voice is Voice.PERSON)
             elif node and node.type not in types:
                 said = f"`{entry.relation}` cannot {side} at the {node.type} `{name}`."
                 yield Code.INVALID_ENTRY, said, f"Turn it round, or {side} it at a {either(types)}."
             elif node and new and name.startswith("gate:"):
                 yield Code.INVALID_ENTRY, f"`{name}` is there only while it blocks.", "Name its step."
+        source, target = map(self.draft.nodes.get, names)
+        if source and target and rules.is_backwards(source.type, entry.relation, target.type):
+            said = f"The claim `{source.id}` cannot support the {target.type} `{target.id}`."
+            yield Code.INVALID_ENTRY, said, "Turn it round, or use `explains`."
         if wait := wait_in(entry.from_node, entry.relation, entry.to_node):
             yield from self._in_wait(entry, *map(self.draft.nodes.get, wait))
 
+    def _step_behind(self, name: str) -> str:
+        """The case's own step, if `name` is its state, gate or request, which only `close` adds."""
+        kind, *parts = name.split(":")
+        if kind == "approval":
+            return next((each.step for each in self.sources.approvals if [each.request_id] == parts), "")
+        is_its = (kind, len(parts)) in (("state", 1), ("gate", 2)) and parts[-1] in self.steps
+        return parts[-1] if is_its else ""
+
     def _in_wait(self, entry: EdgeEntry, step: Node | None, awaited: Node | None) -> Iterator[Breach]:
-        if not step or step.type is not NodeType.STEP:
+        if not step:
             return
-        if step.id not in self.steps:
+        # Whatever its type: with a gate put after a step, a person's edge the right way would be a cycle.
+        if entry.voice is Voice.AGENT and step.voice is Voice.PERSON:
+            yield Code.NOT_PERMITTED, f"An agent cannot make a person's {step.type} wait.", "Record a claim."
+        elif step.type is not NodeType.STEP:
+            return
+        elif step.id not in self.steps:
             said = f"`{step.id}` belongs to a run or a plan, which does not wait for a case."
             yield Code.INVALID_ENTRY, said, "Use `explains`."
-        elif entry.voice is Voice.AGENT and step.voice is not Voice.AGENT:
-            yield Code.NOT_PERMITTED, "An agent cannot make a person's step wait.", "Record a claim."
         elif awaited and not rules.can_be_waited_for(awaited.type):
             said = f"The {awaited.type} `{awaited.id}` never completes, so `{step.id}` could never start."
             yield Code.INVALID_ENTRY, said, "Wait for a step, a dependency or a gate."
@@ -166,9 +183,7 @@ class Book:
         elif ":" in node.id or node.type not in rules.MOVES:
             said = f"The {node.type} `{node.id}` has no state that an entry can change."
             yield Code.ILLEGAL_TRANSITION, said, "Add a claim about it."
-        elif entry.voice is Voice.AGENT and (
-            node.voice is not Voice.AGENT or node.type is NodeType.GATE or entry.state is Status.CONFIRMED
-        ):
+        elif entry.voice is Voice.AGENT and self._is_for_a_person(node, entry.state):
             said = f"Only a person can mark the {node.type} `{node.id}` as {entry.state}."
             yield Code.NOT_PERMITTED, said, "Record a claim."
         elif entry.capture is not Capture.LIVE and node.capture is Capture.LIVE:
@@ -177,6 +192,16 @@ class Book:
             said = f"`{node.id}` is {node.status}, and cannot become {entry.state}."
             fix = f"It can become {either(allowed)}." if allowed else f"Add a new {node.type}."
             yield Code.ILLEGAL_TRANSITION, said, fix
+
+    def _is_for_a_person(self, node: Node, state: Status) -> bool:
+        moved = self._moved.get(node.id)
+        is_judged = node.type is NodeType.CLAIM and moved and moved.voice is Voice.PERSON
+        return (
+            node.voice is not Voice.AGENT
+            or node.type in (NodeType.CASE, NodeType.GATE)
+            or state is Status.CONFIRMED
+            or bool(is_judged and node.status != Status.OPEN)
+        )
 
     def _at_the_gates(self, entry: StateEntry, new: bool) -> Iterator[Breach]:
         """History is not gated. Nor is giving a step up."""

@@ -91,7 +91,9 @@ class Draft:
     def edge(
         self, source: str, relation: Relation, target: str, origin: Origin, basis: str, note: str = ""
     ) -> None:
-        if (source, relation, target) not in self.edges:
+        """The first to say it stands, but a person's word replaces an agent's."""
+        known = self.edges.get((source, relation, target))
+        if not known or (known.voice, origin.voice) == (Voice.AGENT, Voice.PERSON):
             self.edges[source, relation, target] = Edge(
                 id=f"edge:{sha256(f'{source} {relation} {target}'.encode()).hexdigest()[:20]}",
                 source=source,

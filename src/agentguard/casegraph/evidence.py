@@ -23,6 +23,8 @@ def conclusions(nodes: Mapping[str, Node], edges: Iterable[Edge]) -> tuple[Concl
             and edge.relation is Relation.CHECKS
         ):
             continue  # leave to stop is no evidence that the work is done
+        if edge.voice is Voice.AGENT and (to := nodes.get(edge.target)) and to.voice is not Voice.AGENT:
+            continue  # an agent may cite for its own claims, and vouches for nobody else's
         onward[source.id].append(edge.target)
         if _is_ground(source, edge):
             reached.add(edge.target)

@@ -162,4 +162,5 @@ def _fits(source: NodeType, relation: Relation, target: NodeType) -> bool:
     sources, targets = rules.ENDS[relation]
     wait = wait_in(source, relation, target)
     never_starts = wait and wait[0] == NodeType.STEP and not rules.can_be_waited_for(NodeType(wait[1]))
-    return source in sources and target in targets and not never_starts
+    is_senseless = never_starts or rules.is_backwards(source, relation, target)
+    return source in sources and target in targets and not is_senseless

@@ -77,7 +77,7 @@ def _bare_claims(graph: Graph) -> Iterator[Problem]:
             yield _warning(
                 code=Code.CLAIM_WITHOUT_EVIDENCE,
                 place=claim.id,
-                message=f"No evidence bears on the claim: {claim.title}",
+                message=f'No evidence bears on the claim "{claim.title}".',
                 fix="Add an edge from what supports or checks it.",
             )
 

@@ -51,6 +51,12 @@ def can_be_waited_for(type_: NodeType) -> bool:
     return type_ in _WORK
 
 
+def is_backwards(source: NodeType, relation: Relation, target: NodeType) -> bool:
+    """An edge stays for ever, and this one would make a cycle of the one that was meant."""
+    is_fact = target in (NodeType.EVIDENCE, NodeType.OBSERVATION)
+    return source is NodeType.CLAIM and relation is Relation.SUPPORTS and is_fact
+
+
 def first_status(type_: NodeType) -> str:
     return next(iter(MOVES.get(type_, [""])))
 
