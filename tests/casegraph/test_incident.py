@@ -10,6 +10,7 @@ from agentguard.casegraph.lint import lint
 from agentguard.casegraph.projection import project
 from agentguard.casegraph.sources import Sources
 from agentguard.errors import InvalidInputError
+from agentguard.guard.sealing import Sealer
 
 SECTIONS = [
     "## Timeline\n\n| time | what |\n|---|---|\n| 02:10 | Deploy |\n| 02:14 | Errors rise |\n",
@@ -88,6 +89,21 @@ def test_a_link_names_a_file_or_a_heading(tmp_path):
 )
 def test_a_mention_is_no_edge(tmp_path, words):
     assert not stated(read(tmp_path, a=f"## Evidence\n- E1: a log\n## Findings\n- A leak. {words}\n")[0])
+
+
+@pytest.mark.parametrize("form", ["```yaml\n{}\n```\n", "{}\n"])
+def test_a_title_does_not_take_a_secret_out_of_the_lines_that_show_it_to_be_one(tmp_path, form):
+    secret = "Zq8hunter2xyzzy91"
+    graph, _ = read(tmp_path, evidence=form.format(f"user: app\npassword: |\n  {secret}"))
+    found = graph.by_id["evidence-1"]
+    assert secret in found.text
+    assert found.title.startswith("user: app")
+    assert not any(secret in Sealer(b"key").redact_text(each) for each in (found.title, found.text))
+
+
+def test_support_that_is_written_backwards_is_a_warning(tmp_path):
+    graph, [warning] = read(tmp_path, a="## Evidence\n- E1: a log\n## Findings\n- A leak. Supports E1\n")
+    assert (stated(graph), warning.split(": ")[0]) == (set(), "a.md:4")
 
 
 def test_a_written_approval_is_a_claim(tmp_path):

@@ -47,6 +47,7 @@ _REFERENCE: Final = re.compile(
 )
 _OPENING: Final = re.compile(rf"(?:\[([ xX])\] +)?(?:\**({_LABEL})\**(?:[:.)]\**| \|) +)?", re.IGNORECASE)
 _FRONT_MATTER: Final = re.compile(r"\A\s*---\n(?=\w+:).*?\n---\n", re.DOTALL)
+_INDENTED: Final = re.compile(r"\n[ \t]")
 _PARSER: Final = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -120,7 +121,8 @@ class Outline:
     def _item(self, block: SyntaxTreeNode, text: str | None = None) -> Item:
         inlines = [each.content for each in block.walk() if each.type == "inline"]
         words = " | ".join(filter(None, inlines)) if block.type == "tr" else next(iter(inlines), "")
-        words = " ".join((words or self._source(block).strip("`~")).split())
+        # Joined to the lines above it, a secret in a pasted file would escape redaction.
+        words = " ".join((_INDENTED.split(words)[0] or self._first_line(block)).split())
         opening, section = _opening(words), self._sections[-1]
         item = Item(
             type=NodeType.STEP if opening[1] else section.type or NodeType.OBSERVATION,
@@ -134,6 +136,10 @@ class Outline:
         )
         self.items.append(item)
         return item
+
+    def _first_line(self, block: SyntaxTreeNode) -> str:
+        text = block.content if block.type == "fence" else self._source(block)
+        return text.strip().partition("\n")[0]
 
     def _source(self, block: SyntaxTreeNode) -> str:
         return "\n".join(self._lines[slice(*block.map)]).strip() if block.map else ""
