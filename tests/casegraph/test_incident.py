@@ -106,6 +106,11 @@ def test_support_that_is_written_backwards_is_a_warning(tmp_path):
     assert (stated(graph), warning.split(": ")[0]) == (set(), "a.md:4")
 
 
+@pytest.mark.parametrize("label", ["E\uff11", "\u01301"])
+def test_a_label_that_can_be_no_name_stays_in_the_title(tmp_path, label):
+    assert read(tmp_path, evidence=f"- {label}: a log\n")[0].by_id["evidence-1"].title == f"{label}: a log"
+
+
 def test_a_written_approval_is_a_claim(tmp_path):
     graph, _ = read(tmp_path, approvals="- The on-call approved the restart\n")
     assert {each.type for each in graph.nodes} == {"case", "claim"}

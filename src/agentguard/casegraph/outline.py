@@ -38,7 +38,7 @@ _PHRASES: Final = {  # whether the item that says it is the edge's source
     "depends on": (Relation.PRECEDES, False),
     "blocked by": (Relation.BLOCKED_BY, True),
 }
-_LABEL: Final = r"[A-Z]{1,3}-?\d{1,4}"
+_LABEL: Final = r"(?a:[A-Z]{1,3}-?\d{1,4})"  # in ASCII, since it becomes a node's name
 _CITED: Final = re.compile(rf"\x01[^\x02]*\x02|\b{_LABEL}\b", re.IGNORECASE)
 # Only at the start of a clause, so that "nothing supports H1" and "not supported by E1" make no edge.
 _REFERENCE: Final = re.compile(
