@@ -98,6 +98,14 @@ def test_an_approval_lapses_and_is_asked_for_anew_but_a_denial_stands(gateway):
         gateway.people.ask_about_step(run.id, "restart")
 
 
+def test_nobody_is_sent_to_approve_a_step_that_was_given_up(gateway):
+    run = with_a_change(gateway)
+    gateway.people.ask_about_step(run.id, "restart")
+    append(gateway, run.id, state("restart", "failed"))
+    with pytest.raises(ConflictError, match="failed already"):
+        gateway.people.ask_about_step(run.id, "restart")
+
+
 def test_no_gate_is_passed_by_calling_an_entry_reconstructed(gateway):
     run = with_a_change(gateway)
     with pytest.raises(InvalidInputError, match="is not live"):

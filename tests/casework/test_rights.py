@@ -38,6 +38,21 @@ def test_an_agent_neither_approves_nor_starts_a_persons_step(gateway, entry):
     assert [each.state for each in gateway.people.read_casework(run.id).requests] == ["approved"]
 
 
+def test_an_agents_edge_is_shown_as_its_own(gateway, cli):
+    run = gateway.open()
+    append(gateway, run.id, node("log", "evidence"), node("leak"))
+    run.record(edge("log", "supports", "leak"))
+    for words in ([], ["leak"]):
+        assert "supports leak, says the agent" in cli("case", "show", run.id, *words).stdout
+
+
+def test_an_approver_is_told_that_a_step_is_an_agents(gateway):
+    run = with_a_change(gateway)
+    run.record(node("purge", "step", targets=["queue/orders"]))
+    told = [gateway.people.ask_about_step(run.id, each).reason for each in ("purge", "restart")]
+    assert ["an agent wrote" in each for each in told] == [True, False]
+
+
 def test_an_agent_cannot_close_even_a_case_that_it_began(gateway):
     run = gateway.open()
     run.record(node("fixed"))

@@ -102,6 +102,7 @@ class Desk:
         case = await self._cases.get(place.id)
         entries = await self._entries(case)
         sources = await self._sources(place, entries, _linked(entries), whole=_refer_to_runs(entries))
+        step = await asyncio.to_thread(step_to_approve, sources, name)
         earlier = [each for each in sources.approvals if each.step == name]
         for each in earlier:
             if each.state in (RequestState.PENDING, RequestState.APPROVED):
@@ -110,17 +111,17 @@ class Desk:
                 raise ConflictError(
                     f"{each.by} has denied {name}, and the first verdict stands", fix="Add another step."
                 )
-        step = await asyncio.to_thread(step_to_approve, sources, name)
         run = await self._first_live_run(place, entries)
         async with self._core.states.lock(run["id"]):
             book = self._core.applied.rulebook_of((await self._core.states.get(run["id"])).state)
         shown = {"step": step.node, "title": step.title, "text": step.text, "targets": step.targets}
+        whose = ", which an agent wrote" if step.voice is Voice.AGENT else ""
         held = {
             "case_id": place.id,
             "decision_id": None,
             "run_name": run["name"],
             "arguments": {field: value for field, value in shown.items() if value},
-            "reason": f"{asker} asks for this step. A person carries it out: AgentGuard runs nothing.",
+            "reason": f"{asker} asks for this step{whose}. AgentGuard does not carry it out.",
             "verdict_seconds": book.verdict_lasts.total_seconds(),
         }
         request_id = derived_id("req", place.id, f"step {name} {len(earlier)}")  # two who ask get the same

@@ -5,8 +5,7 @@ import json
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import asdict
 
-from agentguard.casegraph.draft import CASE
-from agentguard.casegraph.entries import Entry, LinkEntry, Opening, StateEntry
+from agentguard.casegraph.entries import Entry, LinkEntry, Opening
 from agentguard.casegraph.graph import Voice
 from agentguard.errors import InvalidInputError, NotFoundError, NotPermittedError
 from agentguard.gateway.callers import Person, Verb
@@ -135,8 +134,6 @@ class AgentCasework:
             entries = await _live(request.entries)
             if any(isinstance(each, Opening | LinkEntry) for each in entries):
                 raise NotPermittedError("An agent records on its own run's case, and opens or links no other")
-            if any(isinstance(each, StateEntry) and each.node == CASE for each in entries):
-                raise NotPermittedError("Only a person closes a case, or opens it again")
             place = Place.of_run(await self._runs.find(request.run_id))
             async with self._recording:
                 added = await self._desk.append(place, entries, Author(place.id, Voice.AGENT))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from agentguard.casegraph.entries import LONGEST_TITLE
-from agentguard.casegraph.graph import Graph, Layer, Node, NodeType, Relation, Voice
+from agentguard.casegraph.graph import Edge, Graph, Layer, Node, NodeType, Relation, Voice
 from agentguard.cli.output import print_block, print_wrapped
 from agentguard.plans.tasks import Gate, State
 from agentguard.text import one_line
@@ -31,7 +31,7 @@ def print_overview(graph: Graph, *, everything: bool) -> None:
             click.echo(f"  {click.style(one_line(node.id, 1000), bold=True)}  {one_line(standing)}")
             print_block(one_line(node.title, LONGEST_TITLE), indent="    ")
             for edge in leaving[node.id]:
-                click.secho(f"    {_spaced(edge.relation)} {one_line(edge.target, 1000)}", dim=True)
+                click.secho(f"    {_onward(edge)}", dim=True)
     if graph.frontier:
         counts = Counter(each.state for each in graph.frontier)
         click.echo(f"\nSteps: {', '.join(f'{count} {state}' for state, count in counts.items())}.")
@@ -60,7 +60,7 @@ def print_node(graph: Graph, node: Node) -> None:
         print_block(node.text)
     for edge in graph.edges:
         if node.id in (edge.source, edge.target):
-            click.echo(f"  {one_line(f'{edge.source} {_spaced(edge.relation)} {edge.target}', 2000)}")
+            click.echo(f"  {one_line(edge.source, 1000)} {_onward(edge)}")
 
 
 def print_frontier(graph: Graph) -> None:
@@ -98,5 +98,6 @@ def _whose(node: Node) -> str:
     return (node.voice is Voice.PERSON and node.author) or node.voice
 
 
-def _spaced(relation: str) -> str:
-    return relation.replace("_", " ")
+def _onward(edge: Edge) -> str:
+    whose = ", says the agent" if edge.voice is Voice.AGENT else ""
+    return f"{edge.relation.replace('_', ' ')} {one_line(edge.target, 1000)}{whose}"
