@@ -45,7 +45,7 @@ def _verdict_command(function: Callable[..., None]) -> click.Command:
 
 @_verdict_command
 def approve(request_id: str, reason: str, yes: bool, as_json: bool) -> None:
-    """Let a held call or a recovery plan run, once. The start of an ID is enough.
+    """Let a held call, a recovery plan or a case's step run, once. The start of an ID is enough.
 
     This runs nothing itself: the agent's waiting call, or the same call made again, passes. A plan is
     carried out by the worker: follow it with `plan wait`.
@@ -55,7 +55,7 @@ def approve(request_id: str, reason: str, yes: bool, as_json: bool) -> None:
 
 @_verdict_command
 def deny(request_id: str, reason: str, yes: bool, as_json: bool) -> None:
-    """Refuse a held call or a recovery plan. The start of an ID is enough."""
+    """Refuse a held call, a recovery plan or a case's step. The start of an ID is enough."""
     _answer(request_id, approve=False, reason=reason, yes=yes, as_json=as_json)
 
 
