@@ -62,6 +62,9 @@ class BasePeople(ABC):
             self._one("WriteException", pb.WriteExceptionRequest(decision_id=decision_id)).manifest_json
         )
 
+    def diagnosis(self, run_id: str) -> pb.GetDiagnosisResponse:
+        return cast(pb.GetDiagnosisResponse, self._one("GetDiagnosis", pb.GetDiagnosisRequest(run_id=run_id)))
+
     def start_replay(self, request: StartReplayRequest) -> ReplayHandle:
         return cast(ReplayHandle, self._one("StartReplay", request))
 

@@ -17,6 +17,7 @@ from agentguard.gateway.importing import import_run
 from agentguard.gateway.plan_service import PlanService
 from agentguard.gateway.replay_service import ReplayService
 from agentguard.gateway.snapshot_service import PeopleSnapshots
+from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.migrate import SCHEMA_VERSION
 from agentguard.ledger.resources import StoredResource
 from agentguard.ledger.scope import EVERYTHING, Scope
@@ -116,6 +117,19 @@ class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots
                 runs, self._applied, *await runs.decision(request.decision_id, scope)
             )
             return pb.WriteExceptionResponse(manifest_json=json.dumps(written.as_manifest()))
+
+    async def GetDiagnosis(
+        self, request: pb.GetDiagnosisRequest, context: Context
+    ) -> pb.GetDiagnosisResponse:
+        async with self._person(context) as person:
+            run = await self._run(request.run_id, await person.scope("get", request.run_id))
+            answer, diagnoses = pb.GetDiagnosisResponse(run=run), Diagnoses(self._ledger.database)
+            if stored := await diagnoses.of_run(run.id):
+                answer.diagnosis_json = json.dumps(stored.body)
+                answer.events, answer.case_id = stored.head.seq, stored.case_id
+            if bisection := await diagnoses.bisection_of(run.id):
+                answer.bisection.CopyFrom(pb.StoredEvent(**bisection))
+            return answer
 
     async def ListHolds(self, request: pb.ListHoldsRequest, context: Context) -> AsyncIterator[pb.Hold]:
         async with self._person(context) as person:

@@ -71,6 +71,15 @@ class Diagnoses:
         rows = await self._database.rows("SELECT * FROM diagnoses WHERE run_id = %s", [run_id])
         return _stored(rows[0]) if rows else None
 
+    async def bisection_of(self, run_id: str) -> dict[str, Any] | None:
+        """The `seq`, `body` and `hash` of the latest. It is found by its id, so no other event is read."""
+        rows = await self._database.rows(
+            "SELECT seq, body, hash FROM events WHERE run_id = %s AND starts_with(id, 'ag_bisect_')"
+            " ORDER BY seq + 0 DESC LIMIT 1",  # the sum keeps Postgres from walking the run backwards
+            [run_id],
+        )
+        return rows[0] if rows else None
+
     async def of_owner(self, owner: str, *, listed: int) -> Diagnosed:
         undone = await self._database.rows(_UNDONE, [owner])  # first, or a job could finish unseen in between
         worst = tuple(map(_stored, await self._database.rows(_STANDING, [owner, listed])))

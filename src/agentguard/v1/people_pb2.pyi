@@ -441,6 +441,63 @@ class WriteExceptionResponse(_message.Message):
 Global___WriteExceptionResponse: _TypeAlias = WriteExceptionResponse  # noqa: Y015
 
 @_typing.final
+class GetDiagnosisRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetDiagnosisRequest: _TypeAlias = GetDiagnosisRequest  # noqa: Y015
+
+@_typing.final
+class GetDiagnosisResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    DIAGNOSIS_JSON_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    CASE_ID_FIELD_NUMBER: _builtins.int
+    BISECTION_FIELD_NUMBER: _builtins.int
+    diagnosis_json: _builtins.str
+    """An agentguard.diagnosis.v1. Empty until a worker has made one."""
+    events: _builtins.int
+    """How many events the run had then."""
+    case_id: _builtins.str
+    """The case that was made of it. Empty for a healthy run."""
+    @_builtins.property
+    def run(self) -> Global___Run: ...
+    @_builtins.property
+    def bisection(self) -> Global___StoredEvent:
+        """The latest event of the kind `bisection`, if there is one."""
+
+    def __init__(
+        self,
+        *,
+        run: Global___Run | None = ...,
+        diagnosis_json: _builtins.str = ...,
+        events: _builtins.int = ...,
+        case_id: _builtins.str = ...,
+        bisection: Global___StoredEvent | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bisection", b"bisection", "run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bisection", b"bisection", "case_id", b"case_id", "diagnosis_json", b"diagnosis_json", "events", b"events", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetDiagnosisResponse: _TypeAlias = GetDiagnosisResponse  # noqa: Y015
+
+@_typing.final
 class Hold(_message.Message):
     """A held call, and what became of its request."""
 

@@ -83,6 +83,11 @@ class PeopleServiceStub:
                 request_serializer=agentguard_dot_v1_dot_people__pb2.WriteExceptionRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.WriteExceptionResponse.FromString,
                 _registered_method=True)
+        self.GetDiagnosis = channel.unary_unary(
+                '/agentguard.v1.PeopleService/GetDiagnosis',
+                request_serializer=agentguard_dot_v1_dot_people__pb2.GetDiagnosisRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_people__pb2.GetDiagnosisResponse.FromString,
+                _registered_method=True)
         self.StartReplay = channel.unary_unary(
                 '/agentguard.v1.PeopleService/StartReplay',
                 request_serializer=agentguard_dot_v1_dot_replays__pb2.StartReplayRequest.SerializeToString,
@@ -279,6 +284,13 @@ class PeopleServiceServicer:
 
     def WriteException(self, request, context):
         """The narrowest AgentPolicy that would allow what a decision stopped. Nothing is applied.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDiagnosis(self, request, context):
+        """What a worker made of the run when it last ended, and what bisect last found.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -512,6 +524,11 @@ def add_PeopleServiceServicer_to_server(servicer, server):
                     servicer.WriteException,
                     request_deserializer=agentguard_dot_v1_dot_people__pb2.WriteExceptionRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.WriteExceptionResponse.SerializeToString,
+            ),
+            'GetDiagnosis': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDiagnosis,
+                    request_deserializer=agentguard_dot_v1_dot_people__pb2.GetDiagnosisRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_people__pb2.GetDiagnosisResponse.SerializeToString,
             ),
             'StartReplay': grpc.unary_unary_rpc_method_handler(
                     servicer.StartReplay,
@@ -892,6 +909,33 @@ class PeopleService:
             '/agentguard.v1.PeopleService/WriteException',
             agentguard_dot_v1_dot_people__pb2.WriteExceptionRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.WriteExceptionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDiagnosis(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/GetDiagnosis',
+            agentguard_dot_v1_dot_people__pb2.GetDiagnosisRequest.SerializeToString,
+            agentguard_dot_v1_dot_people__pb2.GetDiagnosisResponse.FromString,
             options,
             channel_credentials,
             insecure,

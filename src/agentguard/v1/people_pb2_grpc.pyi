@@ -56,6 +56,8 @@ class PeopleServiceStub:
     GetDecision: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetDecisionRequest, _people_pb2.GetDecisionResponse]
     WriteException: _grpc.UnaryUnaryMultiCallable[_people_pb2.WriteExceptionRequest, _people_pb2.WriteExceptionResponse]
     """The narrowest AgentPolicy that would allow what a decision stopped. Nothing is applied."""
+    GetDiagnosis: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetDiagnosisRequest, _people_pb2.GetDiagnosisResponse]
+    """What a worker made of the run when it last ended, and what bisect last found."""
     StartReplay: _grpc.UnaryUnaryMultiCallable[_replays_pb2.StartReplayRequest, _replays_pb2.ReplayHandle]
     """Has a worker bisect or replay a run. Poll until the report is there: the worker's error is the poll's."""
     PollReplay: _grpc.UnaryUnaryMultiCallable[_replays_pb2.ReplayHandle, _replays_pb2.ReplayProgress]
@@ -124,6 +126,8 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     GetDecision: _aio.UnaryUnaryMultiCallable[_people_pb2.GetDecisionRequest, _people_pb2.GetDecisionResponse]  # type: ignore[assignment]
     WriteException: _aio.UnaryUnaryMultiCallable[_people_pb2.WriteExceptionRequest, _people_pb2.WriteExceptionResponse]  # type: ignore[assignment]
     """The narrowest AgentPolicy that would allow what a decision stopped. Nothing is applied."""
+    GetDiagnosis: _aio.UnaryUnaryMultiCallable[_people_pb2.GetDiagnosisRequest, _people_pb2.GetDiagnosisResponse]  # type: ignore[assignment]
+    """What a worker made of the run when it last ended, and what bisect last found."""
     StartReplay: _aio.UnaryUnaryMultiCallable[_replays_pb2.StartReplayRequest, _replays_pb2.ReplayHandle]  # type: ignore[assignment]
     """Has a worker bisect or replay a run. Poll until the report is there: the worker's error is the poll's."""
     PollReplay: _aio.UnaryUnaryMultiCallable[_replays_pb2.ReplayHandle, _replays_pb2.ReplayProgress]  # type: ignore[assignment]
@@ -243,6 +247,14 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_people_pb2.WriteExceptionResponse, _abc.Awaitable[_people_pb2.WriteExceptionResponse]]:
         """The narrowest AgentPolicy that would allow what a decision stopped. Nothing is applied."""
+
+    @_abc_1.abstractmethod
+    def GetDiagnosis(
+        self,
+        request: _people_pb2.GetDiagnosisRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_people_pb2.GetDiagnosisResponse, _abc.Awaitable[_people_pb2.GetDiagnosisResponse]]:
+        """What a worker made of the run when it last ended, and what bisect last found."""
 
     @_abc_1.abstractmethod
     def StartReplay(

@@ -43,7 +43,7 @@ _OFFERED = {"ListRuns", "GetRun", "ReadEvents", "ContinueRun", "ListHolds", "Get
 _OFFERED |= {"ListCases", "GetCase", "ConfirmCase", "RetireCases", "SearchCases", "ImportCases"}
 _OFFERED |= {"ReadObjects", "FindFrozen"}
 _OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
-_OFFERED |= {"StartReplay", "PollReplay"}
+_OFFERED |= {"GetDiagnosis", "StartReplay", "PollReplay"}
 _OFFERED |= {"OpenCasework", "AppendToCasework", "ListCasework", "ReadCasework", "AskAboutStep"}
 _OFFERED |= set(EVALUATION_METHODS)
 
