@@ -61,6 +61,13 @@ PLANTED = [
             "docker login -u me -p @@",
             "psql -c \"alter user app password '@@'\"",
             "machine example.com login me password @@",
+            "db.internal:5432:shop:app:@@",
+            "echo '*:*:*:postgres:@@' > ~/.pgpass",
+            "apiVersion: v1\ndata:\n  user: YXBw\n  url: @@\nkind: Secret\n",
+            "items:\r\n- apiVersion: v1\r\n  data:\r\n    url: @@\r\n  kind: Secret\r\n",
+            "kubectl apply -f - <<EOF\nkind: Secret\nstringData:\n  app.conf: |\n    a\n\n    b @@\nEOF",
+            '{\n  "data": {\n    "user": "YXBw",\n    "url": "@@"\n  },\n  "kind": "Secret"\n}',
+            '{"note": "{\\"data\\":{\\"a\\":\\"YXBw\\",\\"url\\":\\"@@\\"},\\"kind\\":\\"Secret\\"}"}',
         )
     ),
 ]
@@ -88,6 +95,7 @@ def test_a_secret_is_marked_wherever_it_appears(text, secret):
         {"password": PASSWORD},
         {"headers": {"Authorization": PASSWORD}},
         {"env": [{"name": "DB_PASSWORD", "value": PASSWORD}]},
+        {"manifest": {"kind": "Secret", "stringData": {"url": PASSWORD}}},
         {"command": ["tool", "--password", PASSWORD]},
         {"command": f"TOKEN={PASSWORD}; tool $TOKEN"},
     ],
@@ -101,6 +109,9 @@ def test_a_secret_is_known_by_its_name_and_stays_out_of_the_effects(arguments):
 @pytest.mark.parametrize(
     "text",
     [
+        "kind: ConfigMap\ndata:\n  level: debug\n---\nkind: Secret\ndata:\nmetadata:\n  name: shop\n",
+        "kind: Secret\ndata:\n  url: {{ .Values.url | b64enc }}\n",
+        "main.c:120:4:error:undeclared",
         "max_tokens=4096 token_type: bearer PWD=/workspace",
         "token = next_token(stream)\npassword = self.password\nsecret: str\napi_key = None",
         'curl -H "Authorization: Bearer $TOKEN" --password-file creds https://example.com:8443/a@b',

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from agentguard.guard.secret_manifests import SECTIONS
 from agentguard.guard.secrets import could_be_secret, find_secrets, may_hold_secret, names_a_secret
 from agentguard.trace.chain import canonical
 from agentguard.trace.events import Arguments, BaseEvent, Decision
@@ -116,6 +117,8 @@ class _Pass:
     def over(self, value: Any, name: str = "") -> Any:
         """Any JSON. `name` is the key, or the flag before it, that says what a value is."""
         if isinstance(value, dict):
+            if value.get("kind") == "Secret":
+                value = value | {key: self._all_hidden(value[key]) for key in SECTIONS if key in value}
             label = value.get("name") or value.get("key")  # Kubernetes' {"name": "DB_PASSWORD", "value": ...}
             return {
                 self._text(key): self.over(item, label if key == "value" and isinstance(label, str) else key)
@@ -128,6 +131,11 @@ class _Pass:
             self.found[str(value)] = _MARKER
             return _MARKER
         return self._text(value) if isinstance(value, str) else value
+
+    def _all_hidden(self, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {key: self.over(item, "secret") for key, item in values.items()}
 
     def _text(self, text: str) -> str:
         if not self.cut or len(text) <= MAX_STORED_TEXT:

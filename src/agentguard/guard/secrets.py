@@ -6,6 +6,8 @@ from itertools import islice
 
 import re2
 
+from agentguard.guard.secret_manifests import secret_values
+
 _NAME = (
     r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|"
     r"(?:api|access|account|private|secret|signing|encryption|master|license|client|app|auth)[_-]?key)"
@@ -17,6 +19,7 @@ _VALUE = (
     rf"""(?:"((?:[^"\\\s;|&)]|\\.)(?:[^"\\\n]|\\.)*)"|'([^'\s;|&)][^'\n]*)'|\\"([^"\\\n]+)\\"|({_BARE}\(?))"""
 )
 _WORD_START = r"(?:\b|\\[nrt]|\[[\d;]*[mK])"  # also after an escaped line break, or a colour code
+_POSTGRES_PORT = r":(?:543\d|6432|\*):"  # any port would take in the lines that grep prints
 # A pattern with groups finds the secret in the group that matched. Without, all of the match is secret.
 _SHAPES = {
     "private-key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
@@ -39,7 +42,8 @@ _SHAPES = {
     r"|(?i:\b(?:identified by|password))\s+'([^'\n]+)'"
     rf"|\b(?:echo|printf) +(?:-n +)?{_VALUE} *\|[^\n|;]*--password-stdin"
     r"|(?i:\bpass(?:word|phrase) is:?) +[\"'`]?([^\s\"'`]*\d[^\s\"'`]*)"
-    r"|\blogin\s+\S+\s+password\s+(\S+)",
+    r"|\blogin\s+\S+\s+password\s+(\S+)"
+    rf"""|[\w*]{_POSTGRES_PORT}[\w*-]+:[\w*@.-]+:([^\s"'`]+)""",  # a line of .pgpass
     "credential": r"""(?i)\bauthorization\\?["']?\s*[:=]\s*\\?["']?(?:\w+ +)?([\w.~+/=-]{8,})"""
     r"""|\bbearer +([\w.~+/=-]{16,})|\bcookie: *([\w.-]+=[^\n"']+)|"auth"\s*:\s*"([\w+/=]{8,})\""""
     r"""|[?&](?:sig|signature|x-amz-signature)=([\w%+/=-]{16,})""",
@@ -55,7 +59,7 @@ _PATTERNS = {kind: re2.compile(shape.encode(), _OPTIONS) for kind, shape in _SHA
 _HINT = re2.compile(
     (
         rf"(?i:{_NAME}|authorization|bearer|cookie|\"pass\"|\"pw\"|\bauth\b|identified by|sig(?:nature)?=)"
-        r"|PRIVATE KEY|://\S*@"
+        rf"|PRIVATE KEY|://\S*@|{_POSTGRES_PORT}"
         r"|curl|mysql|mariadb|sshpass|login|redis-cli|AKIA|ASIA|gh[pousr]_|github_pat_|xox|xapp-|hooks\.slack|eyJ"
         r"|sk-|k_live_|k_test_|whsec_|AIza|ya29|gl(?:pat|rt|dt)-|npm_|hf_|gsk_|pypi-Ag|hv[sb]\.|SG\.|_v1_|dckr_"
     ).encode(),
@@ -105,3 +109,5 @@ def _matches(data: bytes) -> Iterator[tuple[int, int, str] | None]:
             start, end = match.span(match.lastindex or 0)
             real = not match.lastindex or could_be_secret(data[start:end].decode(errors="replace"))
             yield (start, end, kind) if real else None
+    for start, end in secret_values(data):
+        yield (start, end, "secret") if could_be_secret(data[start:end].decode(errors="replace")) else None
