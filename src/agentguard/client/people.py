@@ -56,6 +56,10 @@ class BasePeople(ABC):
     def continue_run(self, run_id: str, reason: str = "") -> pb.Run:
         return cast(pb.Run, self._one("ContinueRun", pb.ContinueRunRequest(run_id=run_id, reason=reason)))
 
+    def decision(self, decision_id: str) -> pb.GetDecisionResponse:
+        request = pb.GetDecisionRequest(decision_id=decision_id)
+        return cast(pb.GetDecisionResponse, self._one("GetDecision", request))
+
     def exception(self, decision_id: str) -> str:
         """An AgentPolicy, as JSON."""
         return str(
@@ -73,6 +77,9 @@ class BasePeople(ABC):
 
     def holds(self, *, settled_too: bool = False) -> Iterator[pb.Hold]:
         return self._many("ListHolds", pb.ListHoldsRequest(all=settled_too))
+
+    def settled_holds(self, limit: int, offset: int = 0) -> Iterator[pb.Hold]:
+        return self._many("ListSettledHolds", pb.ListSettledHoldsRequest(limit=limit, offset=offset))
 
     def hold(self, request_id: str) -> pb.Hold:
         return cast(pb.Hold, self._one("GetHold", pb.GetHoldRequest(request_id=request_id)))

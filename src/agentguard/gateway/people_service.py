@@ -137,6 +137,14 @@ class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots
             async for hold in self._ledger.requests.oldest_first(scope, settled_too=request.all):
                 yield to_message(pb.Hold, hold)
 
+    async def ListSettledHolds(
+        self, request: pb.ListSettledHoldsRequest, context: Context
+    ) -> AsyncIterator[pb.Hold]:
+        async with self._person(context) as person:
+            scope = await person.scope("list")
+            async for hold in self._ledger.requests.settled(scope, request.limit, request.offset):
+                yield to_message(pb.Hold, hold)
+
     async def GetHold(self, request: pb.GetHoldRequest, context: Context) -> pb.Hold:
         async with self._person(context) as person:
             scope = await person.scope("get", request.request_id)

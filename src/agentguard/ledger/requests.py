@@ -46,10 +46,25 @@ class Requests:
             f" WHERE {scope.condition} {pending} ORDER BY created) AS ids",
             scope.parameters(),
         )
-        for first in range(0, len(found["ids"]), _READ_AT_ONCE):
-            ids = found["ids"][first : first + _READ_AT_ONCE]
+        async for hold in self._in_order(found["ids"]):
+            yield hold
+
+    async def settled(self, scope: Scope, limit: int, offset: int) -> AsyncIterator[HoldRow]:
+        """The newest first."""
+        [found] = await self._database.rows(
+            "SELECT ARRAY(SELECT requests.id FROM requests JOIN runs ON runs.id = run_id"
+            f" WHERE {scope.condition} AND (state <> 'pending' OR expires <= now())"
+            " ORDER BY created DESC, requests.id LIMIT %(limit)s OFFSET %(offset)s) AS ids",
+            scope.parameters(limit=limit or None, offset=offset),
+        )
+        async for hold in self._in_order(found["ids"]):
+            yield hold
+
+    async def _in_order(self, every_id: list[str]) -> AsyncIterator[HoldRow]:
+        for first in range(0, len(every_id), _READ_AT_ONCE):
             for row in await self._database.rows(
-                f"{_HOLDS} WHERE requests.id = ANY(%s) ORDER BY created", [ids]
+                f"{_HOLDS} WHERE requests.id = ANY(%(ids)s) ORDER BY array_position(%(ids)s, requests.id)",
+                {"ids": every_id[first : first + _READ_AT_ONCE]},
             ):
                 yield _hold(row)
 

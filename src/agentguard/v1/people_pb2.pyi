@@ -522,6 +522,7 @@ class Hold(_message.Message):
     PLAN_ID_FIELD_NUMBER: _builtins.int
     PLAN_NAME_FIELD_NUMBER: _builtins.int
     CASE_ID_FIELD_NUMBER: _builtins.int
+    VERDICT_SECONDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     run_id: _builtins.str
     decision_id: _builtins.str
@@ -542,6 +543,8 @@ class Hold(_message.Message):
     plan_name: _builtins.str
     case_id: _builtins.str
     """Set if it is about a step of this case. Then `arguments_json` is the step."""
+    verdict_seconds: _builtins.float
+    """How long an approval would last."""
     @_builtins.property
     def rules(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -572,10 +575,11 @@ class Hold(_message.Message):
         plan_id: _builtins.str = ...,
         plan_name: _builtins.str = ...,
         case_id: _builtins.str = ...,
+        verdict_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "expires", b"expires"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "case_id", b"case_id", "created", b"created", "cwd", b"cwd", "decided_by", b"decided_by", "decision_id", b"decision_id", "digest", b"digest", "expires", b"expires", "id", b"id", "namespace", b"namespace", "plan_id", b"plan_id", "plan_name", b"plan_name", "reason", b"reason", "rules", b"rules", "run_id", b"run_id", "run_name", b"run_name", "state", b"state", "tool", b"tool", "verdict_reason", b"verdict_reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "case_id", b"case_id", "created", b"created", "cwd", b"cwd", "decided_by", b"decided_by", "decision_id", b"decision_id", "digest", b"digest", "expires", b"expires", "id", b"id", "namespace", b"namespace", "plan_id", b"plan_id", "plan_name", b"plan_name", "reason", b"reason", "rules", b"rules", "run_id", b"run_id", "run_name", b"run_name", "state", b"state", "tool", b"tool", "verdict_reason", b"verdict_reason", "verdict_seconds", b"verdict_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -600,6 +604,30 @@ class ListHoldsRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListHoldsRequest: _TypeAlias = ListHoldsRequest  # noqa: Y015
+
+@_typing.final
+class ListSettledHoldsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LIMIT_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    limit: _builtins.int
+    """0 means all."""
+    offset: _builtins.int
+    """How many to skip."""
+    def __init__(
+        self,
+        *,
+        limit: _builtins.int = ...,
+        offset: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSettledHoldsRequest: _TypeAlias = ListSettledHoldsRequest  # noqa: Y015
 
 @_typing.final
 class GetHoldRequest(_message.Message):

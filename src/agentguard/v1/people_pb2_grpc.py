@@ -103,6 +103,11 @@ class PeopleServiceStub:
                 request_serializer=agentguard_dot_v1_dot_people__pb2.ListHoldsRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.Hold.FromString,
                 _registered_method=True)
+        self.ListSettledHolds = channel.unary_stream(
+                '/agentguard.v1.PeopleService/ListSettledHolds',
+                request_serializer=agentguard_dot_v1_dot_people__pb2.ListSettledHoldsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_people__pb2.Hold.FromString,
+                _registered_method=True)
         self.GetHold = channel.unary_unary(
                 '/agentguard.v1.PeopleService/GetHold',
                 request_serializer=agentguard_dot_v1_dot_people__pb2.GetHoldRequest.SerializeToString,
@@ -311,6 +316,13 @@ class PeopleServiceServicer:
 
     def ListHolds(self, request, context):
         """The oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSettledHolds(self, request, context):
+        """Those that are no longer pending, the newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -543,6 +555,11 @@ def add_PeopleServiceServicer_to_server(servicer, server):
             'ListHolds': grpc.unary_stream_rpc_method_handler(
                     servicer.ListHolds,
                     request_deserializer=agentguard_dot_v1_dot_people__pb2.ListHoldsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_people__pb2.Hold.SerializeToString,
+            ),
+            'ListSettledHolds': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListSettledHolds,
+                    request_deserializer=agentguard_dot_v1_dot_people__pb2.ListSettledHoldsRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.Hold.SerializeToString,
             ),
             'GetHold': grpc.unary_unary_rpc_method_handler(
@@ -1016,6 +1033,33 @@ class PeopleService:
             target,
             '/agentguard.v1.PeopleService/ListHolds',
             agentguard_dot_v1_dot_people__pb2.ListHoldsRequest.SerializeToString,
+            agentguard_dot_v1_dot_people__pb2.Hold.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSettledHolds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ListSettledHolds',
+            agentguard_dot_v1_dot_people__pb2.ListSettledHoldsRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.Hold.FromString,
             options,
             channel_credentials,

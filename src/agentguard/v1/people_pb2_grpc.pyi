@@ -63,6 +63,8 @@ class PeopleServiceStub:
     PollReplay: _grpc.UnaryUnaryMultiCallable[_replays_pb2.ReplayHandle, _replays_pb2.ReplayProgress]
     ListHolds: _grpc.UnaryStreamMultiCallable[_people_pb2.ListHoldsRequest, _people_pb2.Hold]
     """The oldest first."""
+    ListSettledHolds: _grpc.UnaryStreamMultiCallable[_people_pb2.ListSettledHoldsRequest, _people_pb2.Hold]
+    """Those that are no longer pending, the newest first."""
     GetHold: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetHoldRequest, _people_pb2.Hold]
     GiveVerdict: _grpc.UnaryUnaryMultiCallable[_people_pb2.GiveVerdictRequest, _people_pb2.Hold]
     """The first verdict stands. A later one, or one that comes too late, gets FAILED_PRECONDITION."""
@@ -133,6 +135,8 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     PollReplay: _aio.UnaryUnaryMultiCallable[_replays_pb2.ReplayHandle, _replays_pb2.ReplayProgress]  # type: ignore[assignment]
     ListHolds: _aio.UnaryStreamMultiCallable[_people_pb2.ListHoldsRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """The oldest first."""
+    ListSettledHolds: _aio.UnaryStreamMultiCallable[_people_pb2.ListSettledHoldsRequest, _people_pb2.Hold]  # type: ignore[assignment]
+    """Those that are no longer pending, the newest first."""
     GetHold: _aio.UnaryUnaryMultiCallable[_people_pb2.GetHoldRequest, _people_pb2.Hold]  # type: ignore[assignment]
     GiveVerdict: _aio.UnaryUnaryMultiCallable[_people_pb2.GiveVerdictRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """The first verdict stands. A later one, or one that comes too late, gets FAILED_PRECONDITION."""
@@ -278,6 +282,14 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_people_pb2.Hold], _abc.AsyncIterator[_people_pb2.Hold]]:
         """The oldest first."""
+
+    @_abc_1.abstractmethod
+    def ListSettledHolds(
+        self,
+        request: _people_pb2.ListSettledHoldsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_people_pb2.Hold], _abc.AsyncIterator[_people_pb2.Hold]]:
+        """Those that are no longer pending, the newest first."""
 
     @_abc_1.abstractmethod
     def GetHold(

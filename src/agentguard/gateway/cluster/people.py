@@ -40,6 +40,7 @@ from agentguard.v1 import people_pb2 as pb
 
 # Each of these keeps to its caller's scope. Verdicts and resources go through the API server instead.
 _OFFERED = {"ListRuns", "GetRun", "ReadEvents", "ContinueRun", "ListHolds", "GetHold", "WriteException"}
+_OFFERED |= {"ListSettledHolds", "GetDecision"}
 _OFFERED |= {"ListCases", "GetCase", "ConfirmCase", "RetireCases", "SearchCases", "ImportCases"}
 _OFFERED |= {"ReadObjects", "FindFrozen"}
 _OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
