@@ -124,6 +124,7 @@ class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots
         async with self._person(context) as person:
             run = await self._run(request.run_id, await person.scope("get", request.run_id))
             answer, diagnoses = pb.GetDiagnosisResponse(run=run), Diagnoses(self._ledger.database)
+            answer.under_way = await diagnoses.under_way(run.id)  # first, or one could finish unseen
             if stored := await diagnoses.of_run(run.id):
                 answer.diagnosis_json = json.dumps(stored.body)
                 answer.events, answer.case_id = stored.head.seq, stored.case_id

@@ -71,6 +71,15 @@ class Diagnoses:
         rows = await self._database.rows("SELECT * FROM diagnoses WHERE run_id = %s", [run_id])
         return _stored(rows[0]) if rows else None
 
+    async def under_way(self, run_id: str) -> bool:
+        return bool(
+            await self._database.rows(
+                "SELECT 1 FROM jobs WHERE run_id = %s AND kind = 'diagnose'"
+                " AND state IN ('waiting', 'running')",
+                [run_id],
+            )
+        )
+
     async def bisection_of(self, run_id: str) -> dict[str, Any] | None:
         """The `seq`, `body` and `hash` of the latest. It is found by its id, so no other event is read."""
         rows = await self._database.rows(

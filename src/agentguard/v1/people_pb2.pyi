@@ -468,12 +468,15 @@ class GetDiagnosisResponse(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     CASE_ID_FIELD_NUMBER: _builtins.int
     BISECTION_FIELD_NUMBER: _builtins.int
+    UNDER_WAY_FIELD_NUMBER: _builtins.int
     diagnosis_json: _builtins.str
     """An agentguard.diagnosis.v1. Empty until a worker has made one."""
     events: _builtins.int
     """How many events the run had then."""
     case_id: _builtins.str
     """The case that was made of it. Empty for a healthy run."""
+    under_way: _builtins.bool
+    """A first or a newer diagnosis waits for a worker, or is being made."""
     @_builtins.property
     def run(self) -> Global___Run: ...
     @_builtins.property
@@ -488,10 +491,11 @@ class GetDiagnosisResponse(_message.Message):
         events: _builtins.int = ...,
         case_id: _builtins.str = ...,
         bisection: Global___StoredEvent | None = ...,
+        under_way: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bisection", b"bisection", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bisection", b"bisection", "case_id", b"case_id", "diagnosis_json", b"diagnosis_json", "events", b"events", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bisection", b"bisection", "case_id", b"case_id", "diagnosis_json", b"diagnosis_json", "events", b"events", "run", b"run", "under_way", b"under_way"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
