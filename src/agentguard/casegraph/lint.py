@@ -15,13 +15,17 @@ from agentguard.plans.tasks import Gate, State, frontier_of
 from agentguard.trace import events as ev
 from agentguard.trace.terms import Capture
 
-__all__ = ["Code", "Problem", "Severity", "cycle_problem", "fails", "lint"]
+__all__ = ["Code", "Problem", "Severity", "cycle_problem", "fails", "lint", "linted"]
 
 _warning = partial(Problem, severity=Severity.WARNING)
 
 
 def lint(sources: Sources) -> list[Problem]:
-    """Errors first."""
+    return linted(sources)[1]
+
+
+def linted(sources: Sources) -> tuple[Graph, list[Problem]]:
+    """The graph and its problems, errors first, from one projection."""
     book = book_of(sources)
     graph = graph_of(book)
     problems = [
@@ -38,7 +42,7 @@ def lint(sources: Sources) -> list[Problem]:
         problems += _refused_and_run(run, graph)
         for plan in sorted(run.plans, key=lambda each: each.id):
             problems += _ungated(plan)
-    return sorted(problems, key=lambda each: each.severity is not Severity.ERROR)
+    return graph, sorted(problems, key=lambda each: each.severity is not Severity.ERROR)
 
 
 def fails(problems: Iterable[Problem], *, strict: bool) -> bool:

@@ -1,6 +1,5 @@
 """Gathers what a case's graph is made from: out of the ledger, or out of the file of a run."""
 
-import json
 import os
 import re
 import secrets
@@ -9,17 +8,15 @@ from hashlib import sha256
 import click
 
 from agentguard.adapters.reading import read_path
-from agentguard.casegraph.entries import ENTRY, Entry
-from agentguard.casegraph.sources import Diagnosed, RunSource, Sources, StepApproval
+from agentguard.casegraph.sources import Diagnosed, RunSource, Sources
 from agentguard.cli.connection import CONNECT, connect
 from agentguard.cli.stored_runs import recordings_of, run_named
+from agentguard.client.casework import sources_of, with_own_entries
 from agentguard.client.people import BasePeople
-from agentguard.errors import ConflictError, InvalidInputError
+from agentguard.errors import InvalidInputError
 from agentguard.guard.sealing import Sealer
 from agentguard.text import one_line
-from agentguard.trace.chain import Head, canonical, document
-from agentguard.trace.events import RequestState
-from agentguard.v1.casework_pb2 import CaseworkRun, ReadCaseworkResponse
+from agentguard.trace.chain import canonical, document
 
 _ID = re.compile(r"(inc|run|case)_[0-9a-z]+|[0-9a-f]{4,20}", re.IGNORECASE)
 _CUT_DIGEST = re.compile(r"hmac-sha256 [0-9a-f]{64}")
@@ -44,55 +41,10 @@ def gather(reference: str) -> Sources:
         return _of_file(reference)
     with connect() as people:
         stored = people.read_casework(case_id(people, reference))
-        for run in stored.runs:
-            if run.has_entries and run.id != stored.casework.id:
-                own = people.spelled(f"case show {run.id}")
-                click.echo(f"note: More is recorded on {run.id}'s own case. See `{own}`.", err=True)
-        return Sources(
-            id=stored.casework.id,
-            entries=_verified(stored),
-            runs=[_of_ledger(people, each) for each in stored.runs],
-            approvals=[
-                StepApproval(
-                    request_id=each.request_id,
-                    step=each.step,
-                    digest=each.digest,
-                    state=RequestState(each.state),
-                    by=each.by,
-                    reason=each.reason,
-                )
-                for each in stored.requests
-            ],
-        )
-
-
-def _verified(stored: ReadCaseworkResponse) -> list[Entry]:
-    case = stored.casework
-    head = Head.start(f"case {case.id}")
-    for entry in stored.entries:
-        head = head.after(entry.body)
-        if head != Head(entry.seq, entry.hash):
-            raise _broken(case.id, head.seq)
-    if case.entries and head != Head(case.entries, case.head):
-        raise _broken(case.id, min(head.seq + 1, case.entries))
-    return [ENTRY.validate_json(each.body) for each in stored.entries]
-
-
-def _broken(case: str, seq: int) -> ConflictError:
-    return ConflictError(
-        f"Entry {seq} of {case} is missing or was changed, so its chain of hashes is broken",
-        fix="Restore the database from a backup.",
-    )
-
-
-def _of_ledger(people: BasePeople, run: CaseworkRun) -> RunSource:
-    [recording] = recordings_of(people, run.id)
-    return RunSource(
-        id=run.id,
-        events=recording.events,
-        diagnosis=Diagnosed.of(json.loads(run.diagnosis_json)) if run.diagnosis_json else None,
-        plans=list(people.plans(run.id)),
-    )
+        for run_id in with_own_entries(stored):
+            own = people.spelled(f"case show {run_id}")
+            click.echo(f"note: More is recorded on {run_id}'s own case. See `{own}`.", err=True)
+        return sources_of(people, stored, lambda run_id: next(recordings_of(people, run_id)).events)
 
 
 def _of_file(path: str) -> Sources:

@@ -1,22 +1,20 @@
 """A case's graph, for a terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 import click
 
+from agentguard.casegraph.brief import in_brief
 from agentguard.casegraph.entries import LONGEST_TITLE
-from agentguard.casegraph.graph import Edge, Graph, Layer, Node, NodeType, Relation, Voice
+from agentguard.casegraph.graph import Edge, Graph, Layer, Node, Relation, Voice
 from agentguard.cli.output import print_block, print_wrapped
 from agentguard.plans.tasks import Gate, State
 from agentguard.text import one_line
 
-_ALWAYS_SHOWN = (NodeType.RUN, NodeType.GOAL, NodeType.CLAIM, NodeType.APPROVAL)
-
 
 def print_overview(graph: Graph, *, everything: bool) -> None:
     click.echo(f"{click.style(graph.id, bold=True)}  {graph.capture}  {one_line(graph.title)}")
-    shown = graph.nodes if everything else _in_brief(graph)
+    shown = graph.nodes if everything else in_brief(graph)
     ids, leaving = {each.id for each in shown}, defaultdict(list)
     for edge in graph.edges:
         implied = edge.relation is Relation.CONTAINS and edge.basis != "entry.edge"
@@ -75,19 +73,6 @@ def print_frontier(graph: Graph) -> None:
                 print_wrapped(blocker.why, f"{'':10}{blocker.gate}: ")
                 if blocker.gate is Gate.APPROVAL and node.record.kind == "entry":
                     click.echo(f"{'':20}Get its request with `case ask {graph.id} {node.id}`.")
-
-
-def _in_brief(graph: Graph) -> Sequence[Node]:
-    """What was written down, concluded, planned or asked, and what bears on that. Not each call of a run."""
-    ids = {each.node for each in graph.frontier}
-    ids |= {each.id for each in graph.nodes if each.type in _ALWAYS_SHOWN or each.record.kind != "event"}
-    cited = {each.source for each in graph.edges if each.target in ids}
-    cited |= {each.target for each in graph.edges if each.record.kind == "entry"}
-    return [
-        each
-        for each in graph.nodes
-        if each.id in ids or (each.id in cited and each.layer is not Layer.EXECUTION)
-    ]
 
 
 def _as_recorded(node: Node) -> tuple[bool, str, int, str]:
