@@ -17,8 +17,8 @@ import pytest
 from click.testing import CliRunner
 from psycopg.conninfo import make_conninfo
 
-from agentguard.cli.kubectl import people
 from agentguard.cli.kubectl.main import plugin
+from agentguard.client.cluster import people
 from agentguard.evaluation.cluster.shard import Shard
 from agentguard.evaluation.cluster.store import blocking_ledger
 from agentguard.evaluation.pipeline.bench import Bench

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from agentguard.cli.kubectl import transfers
-from agentguard.cli.kubectl.people import ClusterPeople
+from agentguard.client.cluster.people import ClusterPeople
 from agentguard.diagnosis.cases.case import Case
 from agentguard.diagnosis.cases.review import Review
 from agentguard.errors import ConflictError, InvalidInputError

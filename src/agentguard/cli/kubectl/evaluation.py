@@ -10,9 +10,9 @@ import click
 from rich.filesize import decimal
 
 from agentguard.cli.connection import connect
-from agentguard.cli.kubectl.people import ClusterPeople
 from agentguard.cli.kubectl.transfers import fetch_run, push_cases, push_set
 from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.client.cluster.people import ClusterPeople
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.evaluation.history import Attempt, History
 from agentguard.evaluation.sets import open_set

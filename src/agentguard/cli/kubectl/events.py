@@ -8,8 +8,8 @@ from itertools import islice
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.kubectl.people import POLL_SECONDS, patiently
 from agentguard.cli.runs import print_event, print_heading, print_run
+from agentguard.client.cluster.people import POLL_SECONDS, patiently
 from agentguard.client.people import BasePeople
 from agentguard.errors import NotFoundError
 from agentguard.text import printable

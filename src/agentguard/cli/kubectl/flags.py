@@ -1,5 +1,6 @@
 """kubectl's own flags. kubectl hands a plugin its arguments unread, so every command has to take them."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -28,6 +29,10 @@ class Flags:
     def of(ctx: click.Context) -> "Flags":
         flags: Flags = ctx.meta.setdefault(_KEY, Flags())
         return flags
+
+    def chosen_namespace(self, default: Callable[[], str]) -> str:
+        """Empty for all of them."""
+        return "" if self.all_namespaces else self.namespace or default()
 
 
 def options() -> list[click.Option]:

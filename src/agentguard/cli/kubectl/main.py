@@ -58,9 +58,15 @@ class _Plugin(LazyGroup):
 def plugin(ctx: click.Context) -> None:
     """Answer agents' held calls and read their ledger, as far as your roles on the cluster allow."""
     from agentguard.cli.connection import CONNECT
-    from agentguard.cli.kubectl.people import ClusterPeople
+    from agentguard.client.cluster.kubectl import Kubectl
+    from agentguard.client.cluster.people import ClusterPeople
 
-    ctx.meta[CONNECT] = lambda: ClusterPeople(Flags.of(ctx))
+    def connect() -> ClusterPeople:
+        flags = Flags.of(ctx)
+        kubectl = Kubectl(flags.passed_on)
+        return ClusterPeople(kubectl, flags.chosen_namespace(kubectl.default_namespace))
+
+    ctx.meta[CONNECT] = connect
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from agentguard.cli.cases import cases_in
-from agentguard.cli.kubectl.people import ClusterPeople, patiently
+from agentguard.client.cluster.people import ClusterPeople, patiently
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.evaluation.cluster.folders import MAX_FILE_BYTES, append
 from agentguard.evaluation.history import Attempt, History

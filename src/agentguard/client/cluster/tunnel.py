@@ -2,11 +2,12 @@
 
 import re
 import secrets
+import threading
 from functools import cached_property
 
 from pydantic import ValidationError
 
-from agentguard.cli.kubectl.program import Kubectl, NoClusterError
+from agentguard.client.cluster.api_server import ApiServer, NoClusterError, path_of
 from agentguard.errors import AgentGuardError, NotFoundError, NotPermittedError, UnavailableError
 from agentguard.kube.names import GATEWAY, GROUP, VERSION
 from agentguard.kube.people_calls import LARGE_CALLS, PATH, BadTicketError, Call, Reply, Ticket, how_to_grant
@@ -18,25 +19,22 @@ _CREDENTIAL_ID = "authentication.kubernetes.io/credential-id"  # may be new with
 _TICKETS_A_CALL = 4  # each replica that has just started refuses one
 
 
-def path_of(plural: str, namespace: str) -> str:
-    return f"/apis/{GROUP}/{VERSION}/namespaces/{namespace}/{plural}"
-
-
 class Tunnel:
-    def __init__(self, kubectl: Kubectl, namespace: str) -> None:
+    def __init__(self, api: ApiServer, namespace: str) -> None:
         """An empty namespace means all of them."""
-        self._kubectl, self._namespace = kubectl, namespace
+        self._api, self._namespace = api, namespace
         self._ticket: Ticket | None = None
+        self._renewing = threading.Lock()  # a console's threads share one ticket
 
     @cached_property
     def user(self) -> Document:
-        return self._kubectl.whoami()
+        return self._api.whoami()
 
     @cached_property
     def guard_namespace(self) -> str:
         """Never guessed: whoever owned the guessed namespace would be sent the ticket's secret."""
         try:
-            return str(self._kubectl.get(_WEBHOOK)["webhooks"][0]["clientConfig"]["service"]["namespace"])
+            return str(self._api.get(_WEBHOOK)["webhooks"][0]["clientConfig"]["service"]["namespace"])
         except (NotFoundError, NotPermittedError):  # the right to read it comes with the chart
             raise UnavailableError(
                 "AgentGuard is not installed on this cluster",
@@ -44,20 +42,28 @@ class Tunnel:
             ) from None
 
     def call(self, method: str, request: Document) -> list[Document]:
+        ticket = self._ticket_other_than(None)
         for _ in range(_TICKETS_A_CALL - 1):
             try:
-                return self._call(method, request)
+                return self._call(ticket, method, request)
             except BadTicketError:
-                self._ticket = None
-        return self._call(method, request)
+                ticket = self._ticket_other_than(ticket)
+        return self._call(ticket, method, request)
 
-    def _call(self, method: str, request: Document) -> list[Document]:
-        self._ticket = self._ticket or self._new_ticket()
-        call = Call(ticket=self._ticket, namespace=self._namespace or None, method=method, request=request)
+    def _ticket_other_than(self, refused: Ticket | None) -> Ticket:
+        with self._renewing:
+            if self._ticket is None or self._ticket is refused:
+                if refused:
+                    self.user = self._api.whoami()  # a new login since the last ticket may have other groups
+                self._ticket = self._new_ticket()
+            return self._ticket
+
+    def _call(self, ticket: Ticket, method: str, request: Document) -> list[Document]:
+        call = Call(ticket=ticket, namespace=self._namespace or None, method=method, request=request)
         service = f"/api/v1/namespaces/{self.guard_namespace}/services/https:{GATEWAY}:people"
         path = LARGE_CALLS.get(method, PATH)
         try:
-            answer = self._kubectl.post(f"{service}/proxy{path}", call.model_dump_json())
+            answer = self._api.post(f"{service}/proxy{path}", call.model_dump_json())
             replies = [Reply.model_validate_json(line) for line in answer.split("\n") if line]
         except NoClusterError:
             raise
@@ -86,7 +92,7 @@ class Tunnel:
         refusals: list[AgentGuardError] = []
         for namespace in filter(None, [self._namespace, self.guard_namespace]):
             try:
-                self._kubectl.create(path_of("ledgertickets", namespace), manifest)
+                self._api.create(path_of("ledgertickets", namespace), manifest)
                 return Ticket(namespace=namespace, secret=secret)
             except (NotFoundError, NotPermittedError) as error:
                 refusals.append(error)

@@ -1,20 +1,19 @@
 """The people's service, as a person on a cluster reaches it."""
 
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar, cast
 
-import click
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from agentguard.cli.kubectl.flags import Flags
-from agentguard.cli.kubectl.program import Kubectl
-from agentguard.cli.kubectl.tunnel import Tunnel, path_of
-from agentguard.cli.kubectl.verdicts import create_approval, wait_until_accepted
+from agentguard.client.cluster.api_server import ApiServer, path_of
+from agentguard.client.cluster.tunnel import Tunnel
+from agentguard.client.cluster.verdicts import create_approval, wait_until_accepted
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError, UnavailableError
 from agentguard.kube.people_calls import METHODS, NAMESPACE_PATTERN
@@ -32,14 +31,14 @@ _PATIENCE_SECONDS = 120
 class ClusterPeople(BasePeople):
     namespace: str
 
-    def __init__(self, flags: Flags) -> None:
-        self._kubectl = Kubectl(flags.passed_on)
-        self.namespace = "" if flags.all_namespaces else flags.namespace or self._kubectl.default_namespace()
+    def __init__(self, api: ApiServer, namespace: str) -> None:
+        """An empty namespace means all of them."""
+        self._api, self.namespace = api, namespace
         if self.namespace and not re.fullmatch(NAMESPACE_PATTERN, self.namespace):
             raise InvalidInputError(
                 f"{self.namespace} cannot be a namespace's name", fix="See `kubectl get namespaces`."
             )
-        self._tunnel = Tunnel(self._kubectl, self.namespace)
+        self._tunnel = Tunnel(self._api, self.namespace)
 
     def spelled(self, command: str) -> str:
         return f"kubectl agentguard {command} -n {self.namespace or 'NAMESPACE'}"
@@ -59,13 +58,13 @@ class ClusterPeople(BasePeople):
 
     def give_verdict(self, hold: pb.Hold, *, approve: bool, reason: str = "") -> pb.Hold:
         approver = self._tunnel.user["username"]
-        name = create_approval(self._kubectl, hold, approver=approver, approve=approve, reason=reason)
-        wait_until_accepted(self._kubectl, name, hold.namespace)
+        name = create_approval(self._api, hold, approver=approver, approve=approve, reason=reason)
+        wait_until_accepted(self._api, name, hold.namespace)
         return patiently(partial(self.hold, hold.id))
 
     def add_policy(self, manifest: Document) -> str:
         name, namespace = manifest["metadata"]["name"], manifest["metadata"]["namespace"]
-        self._kubectl.create(path_of("agentpolicies", namespace), manifest)
+        self._api.create(path_of("agentpolicies", namespace), manifest)
         return f"kubectl delete agentpolicy {name} -n {namespace}"
 
     def push_set(self, request: sets.PushSetRequest) -> sets.PushResponse:
@@ -106,7 +105,7 @@ def patiently(read: Callable[[], T]) -> T:
         except UnavailableError as error:
             if deadline is None:
                 deadline = time.monotonic() + _PATIENCE_SECONDS
-                click.echo(f"warning: {printable(str(error))} Trying again.", err=True)
+                print(f"warning: {printable(str(error))} Trying again.", file=sys.stderr)
             if time.monotonic() > deadline:
                 raise
         time.sleep(POLL_SECONDS)

@@ -4,8 +4,7 @@ import time
 
 from pydantic import ValidationError
 
-from agentguard.cli.kubectl.program import Kubectl
-from agentguard.cli.kubectl.tunnel import path_of
+from agentguard.client.cluster.api_server import ApiServer, path_of
 from agentguard.errors import ConflictError, InvalidInputError, NotPermittedError, UnavailableError
 from agentguard.kube.people_calls import how_to_grant
 from agentguard.resources.approval import Approval, ApprovalSpec, Subject
@@ -16,7 +15,7 @@ from agentguard.v1.people_pb2 import Hold
 _OPERATOR_SECONDS = 30
 
 
-def create_approval(kubectl: Kubectl, hold: Hold, *, approver: str, approve: bool, reason: str) -> str:
+def create_approval(api: ApiServer, hold: Hold, *, approver: str, approve: bool, reason: str) -> str:
     """Returns its name."""
     try:
         spec = ApprovalSpec(
@@ -32,7 +31,7 @@ def create_approval(kubectl: Kubectl, hold: Hold, *, approver: str, approve: boo
     metadata = {"generateName": f"{hold.id.replace('_', '-')}-"}
     manifest = Approval(spec=spec).as_manifest() | {"metadata": metadata}
     try:
-        return str(kubectl.create(path_of("approvals", hold.namespace), manifest)["metadata"]["name"])
+        return str(api.create(path_of("approvals", hold.namespace), manifest)["metadata"]["name"])
     except (InvalidInputError, NotPermittedError) as error:
         _, by_policy, why = error.problem.partition("denied request: ")
         if by_policy:
@@ -45,9 +44,9 @@ def create_approval(kubectl: Kubectl, hold: Hold, *, approver: str, approve: boo
         ) from None
 
 
-def wait_until_accepted(kubectl: Kubectl, name: str, namespace: str) -> None:
+def wait_until_accepted(api: ApiServer, name: str, namespace: str) -> None:
     deadline = time.monotonic() + _OPERATOR_SECONDS
-    while not (accepted := _accepted(kubectl.get(f"{path_of('approvals', namespace)}/{name}"))):
+    while not (accepted := _accepted(api.get(f"{path_of('approvals', namespace)}/{name}"))):
         if time.monotonic() > deadline:
             raise UnavailableError(
                 f"Approval {name} is made, but the operator has not answered in {_OPERATOR_SECONDS} seconds",

@@ -1,6 +1,5 @@
 """Runs kubectl itself, so that every kind of credential works, and words its failures."""
 
-import json
 import re
 import subprocess
 import sys
@@ -9,35 +8,15 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from agentguard.errors import (
-    AgentGuardError,
-    ConflictError,
-    InvalidInputError,
-    NotFoundError,
-    NotPermittedError,
-    UnavailableError,
-)
+from agentguard.client.cluster.api_server import CHECK, SECONDS, ApiServer, NoClusterError, parsed, refusal
+from agentguard.errors import AgentGuardError, InvalidInputError, NotPermittedError
 from agentguard.trace.chain import Document
 
-_SECONDS = 90  # longer than the gateway lets a call take
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _FROM_SERVER = re.compile(r"^Error from server(?: \((\w+)\))?: (.*)", re.MULTILINE | re.DOTALL)
-_REASONS: dict[str, type[AgentGuardError]] = {
-    "AlreadyExists": ConflictError,
-    "BadRequest": InvalidInputError,
-    "Conflict": ConflictError,
-    "Forbidden": NotPermittedError,
-    "Invalid": InvalidInputError,
-    "NotFound": NotFoundError,
-}
-_CHECK = "Check the context and the connection with `kubectl cluster-info`."
 
 
-class NoClusterError(UnavailableError):
-    """The API server itself does not answer."""
-
-
-class Kubectl:
+class Kubectl(ApiServer):
     def __init__(self, flags: Sequence[str]) -> None:
         self._flags = flags
 
@@ -52,15 +31,12 @@ class Kubectl:
         """The first call that needs credentials, so a program that provides them may talk to the person."""
         logs_in = any("exec" in each["user"] for each in self._config.get("users") or ())
         attended = logs_in and sys.stdin.isatty() and sys.stderr.isatty()
-        review = _document(self.run("auth", "whoami", "--output=json", attended=attended))
+        review = parsed(self.run("auth", "whoami", "--output=json", attended=attended))
         user: Document = review["status"]["userInfo"]
         return user
 
     def get(self, path: str) -> Document:
-        return _document(self.run("get", "--raw", path))
-
-    def create(self, path: str, manifest: Document) -> Document:
-        return _document(self.post(path, json.dumps(manifest)))
+        return parsed(self.run("get", "--raw", path))
 
     def post(self, path: str, body: str) -> str:
         return self.run("create", "--raw", path, "--filename=-", stdin=body)
@@ -75,14 +51,14 @@ class Kubectl:
                 stderr=None if attended else subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
-                timeout=None if own_limit else _SECONDS,
+                timeout=None if own_limit else SECONDS,
             )
         except FileNotFoundError:
             raise InvalidInputError(
                 "kubectl is not on the PATH", fix="Install it, or add its folder."
             ) from None
         except subprocess.TimeoutExpired:
-            raise NoClusterError(f"kubectl got no answer in {_SECONDS} seconds", fix=_CHECK) from None
+            raise NoClusterError(f"kubectl got no answer in {SECONDS} seconds", fix=CHECK) from None
         if done.returncode:
             raise _worded(done.stderr or "see above")
         return done.stdout
@@ -90,26 +66,18 @@ class Kubectl:
     @cached_property
     def _config(self) -> Document:
         try:
-            return _document(self.run("config", "view", "--minify", "--output=json"))
+            return parsed(self.run("config", "view", "--minify", "--output=json"))
         except NoClusterError:  # no context, as in a pod. The next call says if that is a fault
             return {}
 
 
-def _document(text: str) -> Document:
-    try:
-        document: Document = json.loads(text)
-    except ValueError:
-        raise NoClusterError("What kubectl reached does not answer as an API server", fix=_CHECK) from None
-    return document
-
-
 def _worded(stderr: str) -> AgentGuardError:
-    if refusal := _FROM_SERVER.search(stderr):
-        return _REASONS.get(refusal[1], UnavailableError)(refusal[2].strip())
+    if found := _FROM_SERVER.search(stderr):
+        return refusal(found[1], found[2].strip())
     said = " ".join(line for line in stderr.splitlines() if not re.match(r"[EIW]\d{4} ", line))
     said = said.strip().removeprefix("error: ")
     if " is invalid" in said:
         return InvalidInputError(said)
     if "You must be logged in" in said or "Please enter Username" in said or said == "EOF":
         return NotPermittedError("The cluster does not accept your credentials", fix="Log in to it again.")
-    return NoClusterError(f"kubectl cannot reach the cluster ({said[:600]})", fix=_CHECK)
+    return NoClusterError(f"kubectl cannot reach the cluster ({said[:600]})", fix=CHECK)
