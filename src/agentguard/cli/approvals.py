@@ -11,8 +11,6 @@ from agentguard.cli.connection import connect
 from agentguard.cli.output import json_option, print_block, print_json, span
 from agentguard.cli.plan_views import print_plan
 from agentguard.client.people import BasePeople
-from agentguard.errors import ConflictError
-from agentguard.plans.record import Plan
 from agentguard.text import one_line
 from agentguard.v1.people_pb2 import Hold
 from agentguard.wire import to_fields
@@ -82,15 +80,8 @@ def _answer(request_id: str, *, approve: bool, reason: str, yes: bool, as_json: 
 
 
 def _print_fields(people: BasePeople, hold: Hold) -> None:
-    plan = {"plan": _plan_of(people, hold).model_dump(mode="json")} if hold.plan_id else {}
+    plan = {"plan": people.plan_asked_about(hold).model_dump(mode="json")} if hold.plan_id else {}
     print_json(to_fields(hold, defaults=True) | plan)
-
-
-def _plan_of(people: BasePeople, hold: Hold) -> Plan:
-    plan = people.plan(hold.plan_id)
-    if not (plan.review and plan.review.digest == hold.digest):
-        raise ConflictError(f"{plan.id} is not the plan that {hold.id} asks about", fix="Do not approve it.")
-    return plan
 
 
 def _show(people: BasePeople, hold: Hold) -> None:
@@ -101,7 +92,7 @@ def _show(people: BasePeople, hold: Hold) -> None:
     click.echo(f"{click.style(hold.id, bold=True)}  {status}")
     if hold.plan_id:
         click.echo(f"  {'plan':9}{hold.plan_id} {hold.namespace if on_cluster else ''}".rstrip())
-        print_plan(_plan_of(people, hold))
+        print_plan(people.plan_asked_about(hold))
         click.echo()
         return
     lines = {

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from agentguard.client.channel import OPTIONS, worded_errors
 from agentguard.client.snapshots import PersonStore, in_threads
-from agentguard.errors import InvalidInputError, NotPermittedError, UnavailableError
+from agentguard.errors import ConflictError, InvalidInputError, NotPermittedError, UnavailableError
 from agentguard.home import Home
 from agentguard.plans.record import Plan
 from agentguard.trace.chain import Document, canonical, document
@@ -89,6 +89,14 @@ class BasePeople(ABC):
 
     def plan(self, reference: str) -> Plan:
         return _plan(self._one("GetPlan", plans_pb2.PlanRequest(reference=reference)))
+
+    def plan_asked_about(self, hold: pb.Hold) -> Plan:
+        plan = self.plan(hold.plan_id)
+        if not (plan.review and plan.review.digest == hold.digest):
+            raise ConflictError(
+                f"{plan.id} is not the plan that {hold.id} asks about", fix="Do not approve it."
+            )
+        return plan
 
     def frontier(self, reference: str) -> str:
         """As JSON."""

@@ -1,6 +1,7 @@
 """Write, edit and patch, carried out on a tree. They run no program, so they need no sandbox."""
 
 import posixpath
+from collections.abc import Iterator
 
 from agentguard.errors import ConflictError
 from agentguard.replay.patching import read_patch
@@ -69,12 +70,17 @@ class _Files:
         return name
 
 
-async def _edit(files: _Files, path: str, arguments: Arguments) -> None:
+def edits_in(arguments: Arguments) -> Iterator[tuple[str, str, Arguments]]:
+    """Each edit's old text, its new text, and all of its fields."""
     edits = arguments.get("edits")
     for edit in edits if isinstance(edits, list) else [arguments]:
         fields = edit if isinstance(edit, dict) else {}
         old = _text(fields, "old_string", "old_str", "old_text", "oldText")
-        new = _text(fields, "new_string", "new_str", "new_text", "newText")
+        yield old, _text(fields, "new_string", "new_str", "new_text", "newText"), fields
+
+
+async def _edit(files: _Files, path: str, arguments: Arguments) -> None:
+    for old, new, fields in edits_in(arguments):
         if not old:  # which is how clients make a file
             await files.write(path, new)
             continue
