@@ -7,7 +7,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.1
 READY := .venv/.installed
 BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval worker snapshots replay recovery frozen_recovery evaluation intervals cluster
 
-.PHONY: help install demo test lint test-clients test-packaging test-cluster bench images push kind-up generate lock
+.PHONY: help install demo test lint test-console test-clients test-packaging test-cluster bench images push kind-up generate lock
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -26,6 +26,9 @@ lint: $(READY) ## Check style, types and layers
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test-console: $(READY) pages ## Drive the console and the report in a real Chromium
+	$(BIN)/pytest -m browser tests/console/browser
 
 test-clients: $(READY) ## Run the real Claude Code, Codex and Gemini CLI under the guard
 	$(BIN)/pytest -m clients

@@ -91,6 +91,12 @@ def telemetry_schema() -> None:
     (ROOT / "docs/schemas" / f"{SCHEMA}.json").write_text(json.dumps(schema, indent=2) + "\n")
 
 
+def console_api() -> None:
+    from agentguard.console.app import SCHEMA, openapi
+
+    (ROOT / "docs/schemas" / f"{SCHEMA}.json").write_text(json.dumps(openapi(), indent=2) + "\n")
+
+
 def resource_definitions() -> None:
     from agentguard.resources.crd.files import files
 
@@ -120,5 +126,6 @@ if __name__ == "__main__":
     report_schemas()
     case_graph_schemas()
     telemetry_schema()
+    console_api()
     resource_definitions()
     example_settings()

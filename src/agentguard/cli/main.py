@@ -14,6 +14,7 @@ COMMANDS = {
         "down": ("stack:down", "Stop them."),
         "status": ("stack:status", "Say whether they answer."),
         "doctor": ("stack:doctor", "Find what is wrong with the set-up, and say how to mend it."),
+        "console": ("console:console", "Open the web console: the inbox, runs, cases and policies."),
         "hooks": ("hooks:hooks", "Connect Claude Code, Codex or Gemini CLI, and check that it is guarded."),
         "mcp": ("mcp:mcp", "Stand in front of an MCP server, and decide each tool call."),
         "capabilities": ("capabilities:capabilities", "Say what can be seen and stopped in an agent client."),

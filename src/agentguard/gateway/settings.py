@@ -1,12 +1,11 @@
 """What a gateway needs to start, from its environment."""
 
-import getpass
 import os
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-from agentguard.environment import required
+from agentguard.environment import login_name, required
 from agentguard.errors import InvalidInputError
 from agentguard.home import Home
 from agentguard.snapshots.limits import DEFAULT_QUOTA, Quota
@@ -36,7 +35,7 @@ class Settings:
             people_address=home.people_address,
             people_token=_secret(home.people_token),
             digest_key=_secret(home.digest_key).encode(),
-            person=_user(),
+            person=login_name(),
             guard_home=str(home.path),
             retention=retention(),
             quota=Quota.from_environment(),
@@ -55,13 +54,6 @@ def long_enough(secret: str, *, place: str) -> str:
     if len(secret) < 32:
         raise InvalidInputError("is too short to be a key", place=place, fix="Remove it and start again.")
     return secret
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"
 
 
 def retention() -> timedelta | None:

@@ -1,7 +1,5 @@
 """`eval freeze`, `eval show` and `eval supersede`: data sets."""
 
-import getpass
-import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -18,6 +16,7 @@ from agentguard.cli.inputs import connected
 from agentguard.cli.output import json_option, print_json, print_table
 from agentguard.diagnosis.cases.case import Case
 from agentguard.diagnosis.cases.files import EXPORTED
+from agentguard.environment import login_name
 from agentguard.errors import ConflictError, InvalidInputError, UnavailableError
 from agentguard.evaluation.history import Attestation, History
 from agentguard.evaluation.sets import Manifest, open_set
@@ -211,7 +210,7 @@ def supersede(path: Path, successor: Path, reason: str, by: str | None, as_json:
             set_digest=old.digest,
             successor=new.digest,
             reason=click.format_filename(reason),
-            by=click.format_filename(by or _user()),
+            by=click.format_filename(by or login_name()),
             at=datetime.now(UTC),
         )
     except ValidationError as error:
@@ -221,10 +220,3 @@ def supersede(path: Path, successor: Path, reason: str, by: str | None, as_json:
         print_json(attestation.model_dump(mode="json"))
     else:
         click.echo(printable(f"{path} ({old.digest[:12]}) is superseded by {successor} ({new.digest[:12]})."))
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"
