@@ -41,14 +41,31 @@ class BasePeople(ABC):
         """To end a sentence that says that nothing was found."""
         return f" in {self.namespace}" if self.namespace else ""
 
-    def runs(self, limit: int = 0, *, name: str = "") -> Iterator[pb.Run]:
-        return self._many("ListRuns", pb.ListRunsRequest(limit=limit, name=name))
+    def runs(
+        self, limit: int = 0, *, name: str = "", wanted: pb.RunFilter | None = None, offset: int = 0
+    ) -> Iterator[pb.Run]:
+        request = pb.ListRunsRequest(limit=limit, name=name, filter=wanted, offset=offset)
+        return self._many("ListRuns", request)
 
     def run(self, run_id: str) -> pb.Run:
         return cast(pb.Run, self._one("GetRun", pb.GetRunRequest(run_id=run_id)))
 
     def events(self, run_id: str, *, after: int = 0, follow: bool = False) -> Iterator[pb.StoredEvent]:
         return self._many("ReadEvents", pb.ReadEventsRequest(run_id=run_id, after_seq=after, follow=follow))
+
+    def stretch(self, run_id: str, *, after: int, until: int) -> Iterator[pb.StoredEvent]:
+        """The events after one seq, up to another. A cluster gives only so much at a time."""
+        while after < until:
+            request = pb.ReadEventsRequest(run_id=run_id, after_seq=after, limit=until - after)
+            before = after
+            for stored in self._many("ReadEvents", request):
+                yield stored
+                after = stored.seq
+            if after == before:
+                return
+
+    def find_events(self, request: pb.FindEventsRequest) -> list[int]:
+        return list(self._one("FindEvents", request).seqs)
 
     def snapshots(self, run_id: str) -> PersonStore:
         return PersonStore(in_threads(self._one), run_id)

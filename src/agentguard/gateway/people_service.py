@@ -20,15 +20,17 @@ from agentguard.gateway.snapshot_service import PeopleSnapshots
 from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.migrate import SCHEMA_VERSION
 from agentguard.ledger.resources import StoredResource
+from agentguard.ledger.run_filter import RunFilter
 from agentguard.ledger.scope import EVERYTHING, Scope
 from agentguard.ledger.workers import Workers
 from agentguard.resources.base import Name
 from agentguard.resources.manifests import read_manifests
 from agentguard.trace.terms import LONGEST_LINE, Capture
 from agentguard.v1 import people_pb2 as pb
-from agentguard.wire import to_message
+from agentguard.wire import to_fields, to_message
 
 _FOLLOW_SECONDS = 0.25
+_MOST_EVENTS = 2**31  # a seq is an integer of Postgres
 _NAME = TypeAdapter[str](Name)
 
 
@@ -56,7 +58,8 @@ class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots
                 scope = replace(await person.scope("get", _name(request.name)), name=request.name)
             else:
                 scope = await person.scope("list")
-            async for run in self._ledger.runs.latest(request.limit, scope):
+            wanted = RunFilter(**to_fields(request.filter))
+            async for run in self._ledger.runs.latest(request.limit, scope, wanted, offset=request.offset):
                 yield to_message(pb.Run, run)
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
@@ -68,13 +71,26 @@ class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots
     ) -> AsyncIterator[pb.StoredEvent]:
         async with self._person(context) as person:
             run = await self._run(request.run_id, await person.scope("get", request.run_id))
-            after = request.after_seq
-            while (page := await self._ledger.runs.page(run.id, after=after)) or request.follow:
+            runs, after = self._ledger.runs, request.after_seq
+            last = after + (request.limit or _MOST_EVENTS)
+            while after < last:
+                page = await runs.page(run.id, after=after, limit=min(runs.PAGE, last - after))
                 for stored in page:
                     yield pb.StoredEvent(**asdict(stored))
                     after = stored.seq
                 if not page:
+                    if not request.follow:
+                        return
                     await asyncio.sleep(_FOLLOW_SECONDS)
+
+    async def FindEvents(self, request: pb.FindEventsRequest, context: Context) -> pb.FindEventsResponse:
+        async with self._person(context) as person:
+            runs = self._ledger.runs
+            run = await self._run(request.run_id, await person.scope("get", request.run_id))
+            if request.HasField("text"):
+                return pb.FindEventsResponse(seqs=await runs.containing(run.id, request.text))
+            named = [] if "\0" in request.event_id else await runs.event_and_next(run.id, request.event_id)
+            return pb.FindEventsResponse(seqs=[each.seq for each in named[:1]])
 
     async def ContinueRun(self, request: pb.ContinueRunRequest, context: Context) -> pb.Run:
         async with self._person(context) as person:

@@ -4,15 +4,19 @@ import json
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, Final
 
 from agentguard.ledger.database import Database, id_range, only_match, rows_of
 from agentguard.ledger.entry import Entry, append
+from agentguard.ledger.run_filter import ANY_RUN, DIAGNOSED, RunFilter, patterns_for
 from agentguard.ledger.scope import EVERYTHING, Scope
 from agentguard.trace.chain import Head
 from agentguard.trace.events import EVENT, Event, RunStart
 
 RunRow = dict[str, Any]
+MOST_FOUND = 10_000
+
+_COLUMNS: Final = "runs.*, verdict, failure_class"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,22 +60,25 @@ class Runs:
     async def find(self, start: str, scope: Scope = EVERYTHING) -> RunRow:
         low, high = id_range("run", start)
         rows = await self._database.rows(
-            f"SELECT * FROM runs WHERE id >= %(low)s AND id < %(high)s AND {scope.condition} LIMIT 2",
+            f"SELECT {_COLUMNS} FROM runs {DIAGNOSED}"
+            f" WHERE id >= %(low)s AND id < %(high)s AND {scope.condition} LIMIT 2",
             scope.parameters(low=low, high=high),
         )
         return _run(only_match(rows, "run", start, listed_by="agentguard runs list"))
 
-    async def latest(self, limit: int, scope: Scope) -> AsyncIterator[RunRow]:
+    async def latest(
+        self, limit: int, scope: Scope, wanted: RunFilter = ANY_RUN, *, offset: int = 0
+    ) -> AsyncIterator[RunRow]:
         """Only the ids are held in memory, however many runs there are."""
         [found] = await self._database.rows(
-            f"SELECT ARRAY(SELECT id FROM runs WHERE {scope.condition}"
-            " ORDER BY updated DESC, id LIMIT %(limit)s) AS ids",
-            scope.parameters(limit=limit or None),
+            f"SELECT ARRAY(SELECT id FROM runs {DIAGNOSED} WHERE {scope.condition} AND {wanted.condition}"
+            " ORDER BY updated DESC, id LIMIT %(limit)s OFFSET %(offset)s) AS ids",
+            scope.parameters(limit=limit or None, offset=offset, **wanted.parameters),
         )
         for first in range(0, len(found["ids"]), self.PAGE):
             for row in await self._database.rows(
-                "SELECT runs.* FROM unnest(%s::text[]) WITH ORDINALITY AS wanted (id, place)"
-                " JOIN runs ON runs.id = wanted.id ORDER BY place",
+                f"SELECT {_COLUMNS} FROM unnest(%s::text[]) WITH ORDINALITY AS wanted (id, place)"
+                f" JOIN runs ON runs.id = wanted.id {DIAGNOSED} ORDER BY place",
                 [found["ids"][first : first + self.PAGE]],
             ):
                 yield _run(row)
@@ -109,6 +116,15 @@ class Runs:
             [run_id, after, limit],
         )
         return [Stored(**row) for row in rows]
+
+    async def containing(self, run_id: str, text: str) -> list[int]:
+        """The seqs of the first events that hold the text."""
+        [found] = await self._database.rows(
+            "SELECT ARRAY(SELECT seq FROM events WHERE run_id = %s"
+            ' AND lower(body COLLATE "C") LIKE ANY (%s) ORDER BY seq LIMIT %s) AS seqs',
+            [run_id, patterns_for(text), MOST_FOUND],
+        )
+        return list(found["seqs"])
 
     async def event_and_next(self, run_id: str, event_id: str) -> list[Stored]:
         rows = await self._database.rows(

@@ -127,6 +127,8 @@ class Run(_message.Message):
     DRIFT_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
     POD_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    FAILURE_CLASS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     """The AgentRun that it belongs to, if one was applied."""
@@ -150,6 +152,9 @@ class Run(_message.Message):
     namespace: _builtins.str
     pod: _builtins.str
     """On a cluster, the pod that it ran in."""
+    verdict: _builtins.str
+    """Of its stored diagnosis: "failed", "healthy" or "abstained". Empty while it runs, or has none."""
+    failure_class: _builtins.str
     @_builtins.property
     def started(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -180,10 +185,12 @@ class Run(_message.Message):
         drift: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         namespace: _builtins.str = ...,
         pod: _builtins.str = ...,
+        verdict: _builtins.str = ...,
+        failure_class: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["started", b"started", "updated", b"updated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "allowed", b"allowed", "capture", b"capture", "denied", b"denied", "drift", b"drift", "enforcement", b"enforcement", "events", b"events", "goal", b"goal", "head", b"head", "held", b"held", "id", b"id", "mode", b"mode", "name", b"name", "namespace", b"namespace", "phase", b"phase", "pod", b"pod", "started", b"started", "updated", b"updated", "workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "allowed", b"allowed", "capture", b"capture", "denied", b"denied", "drift", b"drift", "enforcement", b"enforcement", "events", b"events", "failure_class", b"failure_class", "goal", b"goal", "head", b"head", "held", b"held", "id", b"id", "mode", b"mode", "name", b"name", "namespace", b"namespace", "phase", b"phase", "pod", b"pod", "started", b"started", "updated", b"updated", "verdict", b"verdict", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -195,23 +202,66 @@ class ListRunsRequest(_message.Message):
 
     LIMIT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
     limit: _builtins.int
     """0 means all."""
     name: _builtins.str
     """Only the runs of the AgentRun with this name."""
+    offset: _builtins.int
+    """How many of the matching runs to pass over."""
+    @_builtins.property
+    def filter(self) -> Global___RunFilter: ...
     def __init__(
         self,
         *,
         limit: _builtins.int = ...,
         name: _builtins.str = ...,
+        filter: Global___RunFilter | None = ...,
+        offset: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "limit", b"limit", "name", b"name", "offset", b"offset"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListRunsRequest: _TypeAlias = ListRunsRequest  # noqa: Y015
+
+@_typing.final
+class RunFilter(_message.Message):
+    """A run must match each field that is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    PHASE_FIELD_NUMBER: _builtins.int
+    CAPTURE_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    HAVING_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Words, each somewhere in its id, name, pod, adapter, workspace, failure class or goal. At most 200 characters."""
+    phase: _builtins.str
+    capture: _builtins.str
+    verdict: _builtins.str
+    having: _builtins.str
+    """"denied", "held" or "drift": it has at least one."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        phase: _builtins.str = ...,
+        capture: _builtins.str = ...,
+        verdict: _builtins.str = ...,
+        having: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capture", b"capture", "having", b"having", "phase", b"phase", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunFilter: _TypeAlias = RunFilter  # noqa: Y015
 
 @_typing.final
 class GetRunRequest(_message.Message):
@@ -239,24 +289,78 @@ class ReadEventsRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     AFTER_SEQ_FIELD_NUMBER: _builtins.int
     FOLLOW_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     after_seq: _builtins.int
     follow: _builtins.bool
     """Stay open, and send events as they are recorded."""
+    limit: _builtins.int
+    """End after this many. 0 means all."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         after_seq: _builtins.int = ...,
         follow: _builtins.bool = ...,
+        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_seq", b"after_seq", "follow", b"follow", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_seq", b"after_seq", "follow", b"follow", "limit", b"limit", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadEventsRequest: _TypeAlias = ReadEventsRequest  # noqa: Y015
+
+@_typing.final
+class FindEventsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    EVENT_ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    event_id: _builtins.str
+    text: _builtins.str
+    """Anywhere in an event's JSON, whatever the case of its ASCII letters. At most 200 characters."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        event_id: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event_id", b"event_id", "text", b"text", "wanted", b"wanted"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event_id", b"event_id", "run_id", b"run_id", "text", b"text", "wanted", b"wanted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_wanted: _TypeAlias = _typing.Literal["event_id", "text"]  # noqa: Y015
+    _WhichOneofArgType_wanted: _TypeAlias = _typing.Literal["wanted", b"wanted"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_wanted) -> _WhichOneofReturnType_wanted | None: ...
+
+Global___FindEventsRequest: _TypeAlias = FindEventsRequest  # noqa: Y015
+
+@_typing.final
+class FindEventsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """In order, and at most 10,000."""
+
+    def __init__(
+        self,
+        *,
+        seqs: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seqs", b"seqs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindEventsResponse: _TypeAlias = FindEventsResponse  # noqa: Y015
 
 @_typing.final
 class StoredEvent(_message.Message):

@@ -58,6 +58,11 @@ class PeopleServiceStub:
                 request_serializer=agentguard_dot_v1_dot_people__pb2.ReadEventsRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.StoredEvent.FromString,
                 _registered_method=True)
+        self.FindEvents = channel.unary_unary(
+                '/agentguard.v1.PeopleService/FindEvents',
+                request_serializer=agentguard_dot_v1_dot_people__pb2.FindEventsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_people__pb2.FindEventsResponse.FromString,
+                _registered_method=True)
         self.ReadObjects = channel.unary_unary(
                 '/agentguard.v1.PeopleService/ReadObjects',
                 request_serializer=agentguard_dot_v1_dot_snapshots__pb2.ReadObjectsRequest.SerializeToString,
@@ -255,6 +260,12 @@ class PeopleServiceServicer:
     def ReadEvents(self, request, context):
         """A run's events exactly as they are stored, so that the reader can recompute the hashes.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindEvents(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -511,6 +522,11 @@ def add_PeopleServiceServicer_to_server(servicer, server):
                     servicer.ReadEvents,
                     request_deserializer=agentguard_dot_v1_dot_people__pb2.ReadEventsRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.StoredEvent.SerializeToString,
+            ),
+            'FindEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindEvents,
+                    request_deserializer=agentguard_dot_v1_dot_people__pb2.FindEventsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_people__pb2.FindEventsResponse.SerializeToString,
             ),
             'ReadObjects': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadObjects,
@@ -791,6 +807,33 @@ class PeopleService:
             '/agentguard.v1.PeopleService/ReadEvents',
             agentguard_dot_v1_dot_people__pb2.ReadEventsRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.StoredEvent.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/FindEvents',
+            agentguard_dot_v1_dot_people__pb2.FindEventsRequest.SerializeToString,
+            agentguard_dot_v1_dot_people__pb2.FindEventsResponse.FromString,
             options,
             channel_credentials,
             insecure,

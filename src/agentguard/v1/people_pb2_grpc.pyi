@@ -45,6 +45,7 @@ class PeopleServiceStub:
     GetRun: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetRunRequest, _people_pb2.Run]
     ReadEvents: _grpc.UnaryStreamMultiCallable[_people_pb2.ReadEventsRequest, _people_pb2.StoredEvent]
     """A run's events exactly as they are stored, so that the reader can recompute the hashes."""
+    FindEvents: _grpc.UnaryUnaryMultiCallable[_people_pb2.FindEventsRequest, _people_pb2.FindEventsResponse]
     ReadObjects: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.ReadObjectsRequest, _snapshots_pb2.ReadObjectsResponse]
     """Objects of the run's snapshots, which hold files unredacted. On a cluster it needs a permission of its own."""
     ContinueRun: _grpc.UnaryUnaryMultiCallable[_people_pb2.ContinueRunRequest, _people_pb2.Run]
@@ -117,6 +118,7 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     GetRun: _aio.UnaryUnaryMultiCallable[_people_pb2.GetRunRequest, _people_pb2.Run]  # type: ignore[assignment]
     ReadEvents: _aio.UnaryStreamMultiCallable[_people_pb2.ReadEventsRequest, _people_pb2.StoredEvent]  # type: ignore[assignment]
     """A run's events exactly as they are stored, so that the reader can recompute the hashes."""
+    FindEvents: _aio.UnaryUnaryMultiCallable[_people_pb2.FindEventsRequest, _people_pb2.FindEventsResponse]  # type: ignore[assignment]
     ReadObjects: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.ReadObjectsRequest, _snapshots_pb2.ReadObjectsResponse]  # type: ignore[assignment]
     """Objects of the run's snapshots, which hold files unredacted. On a cluster it needs a permission of its own."""
     ContinueRun: _aio.UnaryUnaryMultiCallable[_people_pb2.ContinueRunRequest, _people_pb2.Run]  # type: ignore[assignment]
@@ -210,6 +212,13 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_people_pb2.StoredEvent], _abc.AsyncIterator[_people_pb2.StoredEvent]]:
         """A run's events exactly as they are stored, so that the reader can recompute the hashes."""
+
+    @_abc_1.abstractmethod
+    def FindEvents(
+        self,
+        request: _people_pb2.FindEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_people_pb2.FindEventsResponse, _abc.Awaitable[_people_pb2.FindEventsResponse]]: ...
 
     @_abc_1.abstractmethod
     def ReadObjects(

@@ -42,7 +42,7 @@ from agentguard.v1 import people_pb2 as pb
 _OFFERED = {"ListRuns", "GetRun", "ReadEvents", "ContinueRun", "ListHolds", "GetHold", "WriteException"}
 _OFFERED |= {"ListSettledHolds", "GetDecision"}
 _OFFERED |= {"ListCases", "GetCase", "ConfirmCase", "RetireCases", "SearchCases", "ImportCases"}
-_OFFERED |= {"ReadObjects", "FindFrozen"}
+_OFFERED |= {"FindEvents", "ReadObjects", "FindFrozen"}
 _OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
 _OFFERED |= {"GetDiagnosis", "StartReplay", "PollReplay"}
 _OFFERED |= {"OpenCasework", "AppendToCasework", "ListCasework", "ReadCasework", "AskAboutStep"}
