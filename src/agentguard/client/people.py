@@ -16,7 +16,7 @@ from agentguard.plans.record import Plan
 from agentguard.trace.chain import Document, canonical, document
 from agentguard.trace.events import Event
 from agentguard.trace.limits import MAX_EVENT_BYTES
-from agentguard.v1 import casework_pb2, plans_pb2
+from agentguard.v1 import casework_pb2, plans_pb2, policies_pb2
 from agentguard.v1 import people_pb2 as pb
 from agentguard.v1.people_pb2_grpc import PeopleServiceStub
 from agentguard.v1.replays_pb2 import ReplayHandle, ReplayProgress, StartReplayRequest
@@ -85,6 +85,15 @@ class BasePeople(ABC):
 
     def diagnosis(self, run_id: str) -> pb.GetDiagnosisResponse:
         return cast(pb.GetDiagnosisResponse, self._one("GetDiagnosis", pb.GetDiagnosisRequest(run_id=run_id)))
+
+    def policies(self) -> policies_pb2.Policies:
+        return cast(policies_pb2.Policies, self._one("GetPolicies", policies_pb2.GetPoliciesRequest()))
+
+    def hit_counts(self, days: int) -> policies_pb2.HitCounts:
+        return cast(policies_pb2.HitCounts, self._one("CountHits", policies_pb2.CountHitsRequest(days=days)))
+
+    def hits(self, rule: str, days: int) -> Iterator[policies_pb2.Hit]:
+        return self._many("ListHits", policies_pb2.ListHitsRequest(rule=rule, days=days))
 
     def start_replay(self, request: StartReplayRequest) -> ReplayHandle:
         return cast(ReplayHandle, self._one("StartReplay", request))

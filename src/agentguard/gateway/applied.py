@@ -56,7 +56,7 @@ class AppliedRun:
 class Applied:
     def __init__(self, ledger: Ledger, baseline_namespace: str | None = None) -> None:
         """Only a cluster has a baseline, and namespaces."""
-        self._ledger, self._baseline_namespace = ledger, baseline_namespace
+        self._ledger, self.baseline_namespace = ledger, baseline_namespace
         self._reloading = asyncio.Lock()
         self._generations: dict[str, int] = {}
         self._policies: dict[str, Loaded] = {}
@@ -75,14 +75,19 @@ class Applied:
     def policies_in(self, namespace: str) -> tuple[list[CompiledPolicy], list[CompiledPolicy] | None]:
         """The namespace's own, and the baseline, which a laptop lacks."""
         every = self._policies.values()
-        if self._baseline_namespace is None:
+        if self.baseline_namespace is None:
             return [each.policy for each in every], None
-        if namespace == self._baseline_namespace:
+        if namespace == self.baseline_namespace:
             raise ConflictError(f"The policies of {namespace} are the baseline, and apply to every namespace")
         return (
             [each.policy for each in every if each.namespace == namespace],
-            [each.policy for each in every if each.namespace == self._baseline_namespace],
+            [each.policy for each in every if each.namespace == self.baseline_namespace],
         )
+
+    def loaded_in(self, namespace: str) -> list[Loaded]:
+        """A laptop has one policy for all."""
+        everywhere = self.baseline_namespace is None
+        return [each for each in self._policies.values() if everywhere or each.namespace == namespace]
 
     def rulebook_of(self, state: RunState) -> Rulebook:
         return self.policy_in(state.namespace).rulebook(state.labels)
@@ -142,7 +147,7 @@ class Applied:
         policies = {uid: loaded for uid, loaded in self._policies.items() if uid not in stale}
         for stored in new:
             policies[stored.uid] = await asyncio.to_thread(load, stored, self._policies.get(stored.uid))
-        fresh = dict(await asyncio.to_thread(in_force, policies.values(), self._baseline_namespace))
+        fresh = dict(await asyncio.to_thread(in_force, policies.values(), self.baseline_namespace))
         for namespace, policy in fresh.items():
             if (before := self._in_force.get(namespace)) and before.revision == policy.revision:
                 continue
@@ -169,7 +174,7 @@ class Applied:
                 name=stored.name,
                 uid=stored.uid,
                 generation=stored.generation,
-                namespace="" if self._baseline_namespace is None else stored.namespace,
+                namespace="" if self.baseline_namespace is None else stored.namespace,
                 halt=resource.spec.halt,
             )
             self.runs[stored.uid] = self._named[origin.namespace, origin.name] = AppliedRun(origin, resource)

@@ -11,7 +11,7 @@ from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.settings import Settings
 from agentguard.ledger.scope import EVERYTHING, Scope
 
-Verb = Literal["get", "list", "approve", "confirm", "snapshots"]
+Verb = Literal["get", "list", "approve", "confirm", "snapshots", "policies"]
 
 
 class Person(Protocol):
@@ -25,6 +25,8 @@ class Person(Protocol):
     async def scope(self, verb: Verb, about: str = "") -> Scope:
         """The runs to which they may do that. `about` is the id, or AgentRun's name, that they asked for."""
 
+    async def may_list_policies(self, namespace: str) -> bool: ...
+
 
 @dataclass(frozen=True)
 class _Owner:
@@ -33,6 +35,9 @@ class _Owner:
 
     async def scope(self, verb: Verb, about: str = "") -> Scope:
         return EVERYTHING
+
+    async def may_list_policies(self, namespace: str) -> bool:
+        return True
 
 
 @asynccontextmanager

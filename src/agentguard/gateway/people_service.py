@@ -15,6 +15,7 @@ from agentguard.gateway.core import Core
 from agentguard.gateway.exceptions import write_exception
 from agentguard.gateway.importing import import_run
 from agentguard.gateway.plan_service import PlanService
+from agentguard.gateway.policy_service import PolicyService
 from agentguard.gateway.replay_service import ReplayService
 from agentguard.gateway.snapshot_service import PeopleSnapshots
 from agentguard.ledger.diagnoses import Diagnoses
@@ -34,7 +35,7 @@ _MOST_EVENTS = 2**31  # a seq is an integer of Postgres
 _NAME = TypeAdapter[str](Name)
 
 
-class PeopleService(ReplayService, PlanService, CaseworkService, PeopleSnapshots, CaseService):
+class PeopleService(ReplayService, PlanService, PolicyService, CaseworkService, PeopleSnapshots, CaseService):
     def __init__(self, core: Core, person_of: PersonOf, take_frozen: TakeFrozen | None = None) -> None:
         super().__init__(core.ledger, person_of, take_frozen)
         self._core, self._applied = core, core.applied

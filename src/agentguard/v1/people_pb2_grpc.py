@@ -6,6 +6,7 @@ import warnings
 from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
 from agentguard.v1 import people_pb2 as agentguard_dot_v1_dot_people__pb2
 from agentguard.v1 import plans_pb2 as agentguard_dot_v1_dot_plans__pb2
+from agentguard.v1 import policies_pb2 as agentguard_dot_v1_dot_policies__pb2
 from agentguard.v1 import replays_pb2 as agentguard_dot_v1_dot_replays__pb2
 from agentguard.v1 import snapshots_pb2 as agentguard_dot_v1_dot_snapshots__pb2
 
@@ -217,6 +218,21 @@ class PeopleServiceStub:
                 '/agentguard.v1.PeopleService/AskAboutStep',
                 request_serializer=agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.Hold.FromString,
+                _registered_method=True)
+        self.GetPolicies = channel.unary_unary(
+                '/agentguard.v1.PeopleService/GetPolicies',
+                request_serializer=agentguard_dot_v1_dot_policies__pb2.GetPoliciesRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_policies__pb2.Policies.FromString,
+                _registered_method=True)
+        self.CountHits = channel.unary_unary(
+                '/agentguard.v1.PeopleService/CountHits',
+                request_serializer=agentguard_dot_v1_dot_policies__pb2.CountHitsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_policies__pb2.HitCounts.FromString,
+                _registered_method=True)
+        self.ListHits = channel.unary_stream(
+                '/agentguard.v1.PeopleService/ListHits',
+                request_serializer=agentguard_dot_v1_dot_policies__pb2.ListHitsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_policies__pb2.Hit.FromString,
                 _registered_method=True)
         self.ApplyResources = channel.unary_unary(
                 '/agentguard.v1.PeopleService/ApplyResources',
@@ -480,6 +496,26 @@ class PeopleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPolicies(self, request, context):
+        """On a cluster it needs the right to list AgentPolicies.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountHits(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListHits(self, request, context):
+        """The latest 20 of one rule, the newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ApplyResources(self, request, context):
         """Applies all of the manifests, or none. A policy that does not compile, or whose examples fail,
         gets INVALID_ARGUMENT, and its last good revision stays in force.
@@ -682,6 +718,21 @@ def add_PeopleServiceServicer_to_server(servicer, server):
                     servicer.AskAboutStep,
                     request_deserializer=agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.Hold.SerializeToString,
+            ),
+            'GetPolicies': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPolicies,
+                    request_deserializer=agentguard_dot_v1_dot_policies__pb2.GetPoliciesRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_policies__pb2.Policies.SerializeToString,
+            ),
+            'CountHits': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountHits,
+                    request_deserializer=agentguard_dot_v1_dot_policies__pb2.CountHitsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_policies__pb2.HitCounts.SerializeToString,
+            ),
+            'ListHits': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListHits,
+                    request_deserializer=agentguard_dot_v1_dot_policies__pb2.ListHitsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_policies__pb2.Hit.SerializeToString,
             ),
             'ApplyResources': grpc.unary_unary_rpc_method_handler(
                     servicer.ApplyResources,
@@ -1671,6 +1722,87 @@ class PeopleService:
             '/agentguard.v1.PeopleService/AskAboutStep',
             agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.Hold.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPolicies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/GetPolicies',
+            agentguard_dot_v1_dot_policies__pb2.GetPoliciesRequest.SerializeToString,
+            agentguard_dot_v1_dot_policies__pb2.Policies.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountHits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/CountHits',
+            agentguard_dot_v1_dot_policies__pb2.CountHitsRequest.SerializeToString,
+            agentguard_dot_v1_dot_policies__pb2.HitCounts.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListHits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ListHits',
+            agentguard_dot_v1_dot_policies__pb2.ListHitsRequest.SerializeToString,
+            agentguard_dot_v1_dot_policies__pb2.Hit.FromString,
             options,
             channel_credentials,
             insecure,

@@ -10,6 +10,7 @@ where only one matches. Text in the answers comes from agents: escape it before 
 from agentguard.v1 import casework_pb2 as _casework_pb2
 from agentguard.v1 import people_pb2 as _people_pb2
 from agentguard.v1 import plans_pb2 as _plans_pb2
+from agentguard.v1 import policies_pb2 as _policies_pb2
 from agentguard.v1 import replays_pb2 as _replays_pb2
 from agentguard.v1 import snapshots_pb2 as _snapshots_pb2
 from collections import abc as _abc
@@ -102,6 +103,11 @@ class PeopleServiceStub:
     ReadCasework: _grpc.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]
     AskAboutStep: _grpc.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]
     """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
+    GetPolicies: _grpc.UnaryUnaryMultiCallable[_policies_pb2.GetPoliciesRequest, _policies_pb2.Policies]
+    """On a cluster it needs the right to list AgentPolicies."""
+    CountHits: _grpc.UnaryUnaryMultiCallable[_policies_pb2.CountHitsRequest, _policies_pb2.HitCounts]
+    ListHits: _grpc.UnaryStreamMultiCallable[_policies_pb2.ListHitsRequest, _policies_pb2.Hit]
+    """The latest 20 of one rule, the newest first."""
     ApplyResources: _grpc.UnaryUnaryMultiCallable[_people_pb2.ApplyResourcesRequest, _people_pb2.ApplyResourcesResponse]
     """Applies all of the manifests, or none. A policy that does not compile, or whose examples fail,
     gets INVALID_ARGUMENT, and its last good revision stays in force.
@@ -175,6 +181,11 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     ReadCasework: _aio.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]  # type: ignore[assignment]
     AskAboutStep: _aio.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
+    GetPolicies: _aio.UnaryUnaryMultiCallable[_policies_pb2.GetPoliciesRequest, _policies_pb2.Policies]  # type: ignore[assignment]
+    """On a cluster it needs the right to list AgentPolicies."""
+    CountHits: _aio.UnaryUnaryMultiCallable[_policies_pb2.CountHitsRequest, _policies_pb2.HitCounts]  # type: ignore[assignment]
+    ListHits: _aio.UnaryStreamMultiCallable[_policies_pb2.ListHitsRequest, _policies_pb2.Hit]  # type: ignore[assignment]
+    """The latest 20 of one rule, the newest first."""
     ApplyResources: _aio.UnaryUnaryMultiCallable[_people_pb2.ApplyResourcesRequest, _people_pb2.ApplyResourcesResponse]  # type: ignore[assignment]
     """Applies all of the manifests, or none. A policy that does not compile, or whose examples fail,
     gets INVALID_ARGUMENT, and its last good revision stays in force.
@@ -461,6 +472,29 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_people_pb2.Hold, _abc.Awaitable[_people_pb2.Hold]]:
         """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
+
+    @_abc_1.abstractmethod
+    def GetPolicies(
+        self,
+        request: _policies_pb2.GetPoliciesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_policies_pb2.Policies, _abc.Awaitable[_policies_pb2.Policies]]:
+        """On a cluster it needs the right to list AgentPolicies."""
+
+    @_abc_1.abstractmethod
+    def CountHits(
+        self,
+        request: _policies_pb2.CountHitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_policies_pb2.HitCounts, _abc.Awaitable[_policies_pb2.HitCounts]]: ...
+
+    @_abc_1.abstractmethod
+    def ListHits(
+        self,
+        request: _policies_pb2.ListHitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_policies_pb2.Hit], _abc.AsyncIterator[_policies_pb2.Hit]]:
+        """The latest 20 of one rule, the newest first."""
 
     @_abc_1.abstractmethod
     def ApplyResources(

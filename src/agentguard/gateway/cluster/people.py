@@ -46,6 +46,7 @@ _OFFERED |= {"FindEvents", "ReadObjects", "FindFrozen"}
 _OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
 _OFFERED |= {"GetDiagnosis", "StartReplay", "PollReplay"}
 _OFFERED |= {"OpenCasework", "AppendToCasework", "ListCasework", "ReadCasework", "AskAboutStep"}
+_OFFERED |= {"GetPolicies", "CountHits", "ListHits"}
 _OFFERED |= set(EVALUATION_METHODS)
 
 _LARGEST_CALL_BYTES = {

@@ -35,6 +35,7 @@ class Right(NamedTuple):
 PUSH = Right("create", "frozenevaluations/sets", "author")
 REMOVE_SETS = Right("delete", "frozenevaluations/sets", "author")
 LIST_SETS = Right("list", "frozenevaluations/sets", "viewer")
+LIST_POLICIES = Right("list", "agentpolicies", "viewer")
 FETCH = Right("get", "frozenevaluations/results", "viewer")
 
 
@@ -63,6 +64,9 @@ class ClusterPerson:
         if name and await self._allowed(right, one := Scope(self.namespace, name)):
             return one
         raise self._refusal(right)
+
+    async def may_list_policies(self, namespace: str) -> bool:
+        return await self._allowed(LIST_POLICIES, Scope(namespace))
 
     async def require(self, right: Right) -> None:
         if not await self._allowed(right, Scope(self.namespace)):
@@ -96,6 +100,8 @@ class ClusterPerson:
 
 
 def _right_to(verb: Verb) -> Right:
+    if verb == "policies":
+        return LIST_POLICIES
     if verb == "snapshots":
         return Right("get", "agentruns/snapshots", "snapshot-reader")
     return (
