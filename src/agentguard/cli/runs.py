@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC
 from functools import cache
-from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -15,12 +14,12 @@ from agentguard.cli.connection import connect
 from agentguard.cli.output import json_option, print_json, print_table, span
 from agentguard.cli.snapshots import checkout, diff
 from agentguard.cli.timeline import lines_for
+from agentguard.client.chains import export_lines
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
 from agentguard.text import one_line, printable
-from agentguard.trace.chain import Head
 from agentguard.trace.events import EVENT
-from agentguard.trace.jsonl import BrokenChainError, event_line, header_line, lines_of, read_verified
+from agentguard.trace.jsonl import BrokenChainError, lines_of, read_verified
 from agentguard.v1.people_pb2 import Run, StoredEvent
 from agentguard.wire import to_fields
 
@@ -125,11 +124,9 @@ def export(run_id: str, out: str | None, objects: Path | None) -> None:
 
 
 def exported(people: BasePeople, run: Run) -> Iterator[str]:
-    yield header_line(run.id, Head(run.events, run.head))
-    events = takewhile(lambda stored: stored.seq <= run.events, people.events(run.id))
-    hidden = run.events < _LONG_RUN or not sys.stderr.isatty()
-    with click.progressbar(events, run.events, label=run.id, file=sys.stderr, hidden=hidden) as progress:
-        yield from (event_line(stored.body, stored.hash) for stored in progress)
+    lines, hidden = export_lines(people, run), run.events < _LONG_RUN or not sys.stderr.isatty()
+    with click.progressbar(lines, run.events + 1, label=run.id, file=sys.stderr, hidden=hidden) as progress:
+        yield from progress
 
 
 @runs.command()

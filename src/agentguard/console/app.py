@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from agentguard.console.api import session
+from agentguard.console.api import cases, session
 from agentguard.console.caller import SignIn, signed_in
 from agentguard.console.pages import Pages
 from agentguard.console.problems import Problem, answer_with_problems
@@ -15,6 +15,7 @@ from agentguard.console.settings import Settings
 SCHEMA = "agentguard.console-api.v1"
 ROUTERS: list[APIRouter] = [
     session.router,
+    cases.router,
 ]
 _TOKEN = HTTPBearer(scheme_name="token", auto_error=False)  # it only documents: a SignIn checks
 
