@@ -16,7 +16,7 @@ from agentguard.plans.record import Plan
 from agentguard.trace.chain import Document, canonical, document
 from agentguard.trace.events import Event
 from agentguard.trace.limits import MAX_EVENT_BYTES
-from agentguard.v1 import casework_pb2, plans_pb2, policies_pb2
+from agentguard.v1 import casework_pb2, changes_pb2, plans_pb2, policies_pb2
 from agentguard.v1 import people_pb2 as pb
 from agentguard.v1.people_pb2_grpc import PeopleServiceStub
 from agentguard.v1.replays_pb2 import ReplayHandle, ReplayProgress, StartReplayRequest
@@ -40,6 +40,10 @@ class BasePeople(ABC):
     def where(self) -> str:
         """To end a sentence that says that nothing was found."""
         return f" in {self.namespace}" if self.namespace else ""
+
+    def changes(self, cursor: str, *, wait_seconds: float = 0) -> changes_pb2.WaitForChangesResponse:
+        request = changes_pb2.WaitForChangesRequest(cursor=cursor, wait_seconds=wait_seconds)
+        return cast(changes_pb2.WaitForChangesResponse, self._one("WaitForChanges", request))
 
     def runs(
         self, limit: int = 0, *, name: str = "", wanted: pb.RunFilter | None = None, offset: int = 0

@@ -5,8 +5,9 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from agentguard.console.api import cases, session
+from agentguard.console.api import cases, changes, session
 from agentguard.console.caller import SignIn, signed_in
+from agentguard.console.feeds import Feeds
 from agentguard.console.pages import Pages
 from agentguard.console.problems import Problem, answer_with_problems
 from agentguard.console.security import Checkpoint
@@ -15,6 +16,7 @@ from agentguard.console.settings import Settings
 SCHEMA = "agentguard.console-api.v1"
 ROUTERS: list[APIRouter] = [
     session.router,
+    changes.router,
     cases.router,
 ]
 _TOKEN = HTTPBearer(scheme_name="token", auto_error=False)  # it only documents: a SignIn checks
@@ -23,6 +25,7 @@ _TOKEN = HTTPBearer(scheme_name="token", auto_error=False)  # it only documents:
 def create_app(sign_in: SignIn, settings: Settings | None = None) -> FastAPI:
     app = _api()
     app.state.sign_in, app.state.settings = sign_in, settings or Settings()
+    app.state.feeds = Feeds()
     app.include_router(sign_in.router, include_in_schema=False)
     app.router.default = Pages()
     answer_with_problems(app)

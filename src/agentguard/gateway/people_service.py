@@ -11,6 +11,7 @@ from agentguard import __version__
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.gateway.case_service import CaseService, Context, PersonOf, TakeFrozen
 from agentguard.gateway.casework_service import CaseworkService
+from agentguard.gateway.change_service import ChangeService
 from agentguard.gateway.core import Core
 from agentguard.gateway.exceptions import write_exception
 from agentguard.gateway.importing import import_run
@@ -35,7 +36,9 @@ _MOST_EVENTS = 2**31  # a seq is an integer of Postgres
 _NAME = TypeAdapter[str](Name)
 
 
-class PeopleService(ReplayService, PlanService, PolicyService, CaseworkService, PeopleSnapshots, CaseService):
+class PeopleService(
+    ChangeService, ReplayService, PlanService, PolicyService, CaseworkService, PeopleSnapshots, CaseService
+):
     def __init__(self, core: Core, person_of: PersonOf, take_frozen: TakeFrozen | None = None) -> None:
         super().__init__(core.ledger, person_of, take_frozen)
         self._core, self._applied = core, core.applied

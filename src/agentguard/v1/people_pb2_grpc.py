@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
+from agentguard.v1 import changes_pb2 as agentguard_dot_v1_dot_changes__pb2
 from agentguard.v1 import people_pb2 as agentguard_dot_v1_dot_people__pb2
 from agentguard.v1 import plans_pb2 as agentguard_dot_v1_dot_plans__pb2
 from agentguard.v1 import policies_pb2 as agentguard_dot_v1_dot_policies__pb2
@@ -43,6 +44,11 @@ class PeopleServiceStub:
                 '/agentguard.v1.PeopleService/GetStatus',
                 request_serializer=agentguard_dot_v1_dot_people__pb2.GetStatusRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.GetStatusResponse.FromString,
+                _registered_method=True)
+        self.WaitForChanges = channel.unary_unary(
+                '/agentguard.v1.PeopleService/WaitForChanges',
+                request_serializer=agentguard_dot_v1_dot_changes__pb2.WaitForChangesRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_changes__pb2.WaitForChangesResponse.FromString,
                 _registered_method=True)
         self.ListRuns = channel.unary_stream(
                 '/agentguard.v1.PeopleService/ListRuns',
@@ -256,6 +262,13 @@ class PeopleServiceServicer:
 
     def GetStatus(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WaitForChanges(self, request, context):
+        """Says what to read again. It returns when something has changed, or when the wait is over.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -544,6 +557,11 @@ def add_PeopleServiceServicer_to_server(servicer, server):
                     request_deserializer=agentguard_dot_v1_dot_people__pb2.GetStatusRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.GetStatusResponse.SerializeToString,
             ),
+            'WaitForChanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.WaitForChanges,
+                    request_deserializer=agentguard_dot_v1_dot_changes__pb2.WaitForChangesRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_changes__pb2.WaitForChangesResponse.SerializeToString,
+            ),
             'ListRuns': grpc.unary_stream_rpc_method_handler(
                     servicer.ListRuns,
                     request_deserializer=agentguard_dot_v1_dot_people__pb2.ListRunsRequest.FromString,
@@ -777,6 +795,33 @@ class PeopleService:
             '/agentguard.v1.PeopleService/GetStatus',
             agentguard_dot_v1_dot_people__pb2.GetStatusRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.GetStatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WaitForChanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/WaitForChanges',
+            agentguard_dot_v1_dot_changes__pb2.WaitForChangesRequest.SerializeToString,
+            agentguard_dot_v1_dot_changes__pb2.WaitForChangesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -8,6 +8,7 @@ where only one matches. Text in the answers comes from agents: escape it before 
 """
 
 from agentguard.v1 import casework_pb2 as _casework_pb2
+from agentguard.v1 import changes_pb2 as _changes_pb2
 from agentguard.v1 import people_pb2 as _people_pb2
 from agentguard.v1 import plans_pb2 as _plans_pb2
 from agentguard.v1 import policies_pb2 as _policies_pb2
@@ -41,6 +42,8 @@ class PeopleServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> PeopleServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetStatusRequest, _people_pb2.GetStatusResponse]
+    WaitForChanges: _grpc.UnaryUnaryMultiCallable[_changes_pb2.WaitForChangesRequest, _changes_pb2.WaitForChangesResponse]
+    """Says what to read again. It returns when something has changed, or when the wait is over."""
     ListRuns: _grpc.UnaryStreamMultiCallable[_people_pb2.ListRunsRequest, _people_pb2.Run]
     """The latest activity first."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetRunRequest, _people_pb2.Run]
@@ -119,6 +122,8 @@ class PeopleServiceStub:
 class PeopleServiceAsyncStub(PeopleServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_people_pb2.GetStatusRequest, _people_pb2.GetStatusResponse]  # type: ignore[assignment]
+    WaitForChanges: _aio.UnaryUnaryMultiCallable[_changes_pb2.WaitForChangesRequest, _changes_pb2.WaitForChangesResponse]  # type: ignore[assignment]
+    """Says what to read again. It returns when something has changed, or when the wait is over."""
     ListRuns: _aio.UnaryStreamMultiCallable[_people_pb2.ListRunsRequest, _people_pb2.Run]  # type: ignore[assignment]
     """The latest activity first."""
     GetRun: _aio.UnaryUnaryMultiCallable[_people_pb2.GetRunRequest, _people_pb2.Run]  # type: ignore[assignment]
@@ -200,6 +205,14 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _people_pb2.GetStatusRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_people_pb2.GetStatusResponse, _abc.Awaitable[_people_pb2.GetStatusResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def WaitForChanges(
+        self,
+        request: _changes_pb2.WaitForChangesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_changes_pb2.WaitForChangesResponse, _abc.Awaitable[_changes_pb2.WaitForChangesResponse]]:
+        """Says what to read again. It returns when something has changed, or when the wait is over."""
 
     @_abc_1.abstractmethod
     def ListRuns(

@@ -44,10 +44,11 @@ _OFFERED |= {"ListSettledHolds", "GetDecision"}
 _OFFERED |= {"ListCases", "GetCase", "ConfirmCase", "RetireCases", "SearchCases", "ImportCases"}
 _OFFERED |= {"FindEvents", "ReadObjects", "FindFrozen"}
 _OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
-_OFFERED |= {"GetDiagnosis", "StartReplay", "PollReplay"}
+_OFFERED |= {"GetDiagnosis", "StartReplay", "PollReplay", "WaitForChanges"}
 _OFFERED |= {"OpenCasework", "AppendToCasework", "ListCasework", "ReadCasework", "AskAboutStep"}
 _OFFERED |= {"GetPolicies", "CountHits", "ListHits"}
 _OFFERED |= set(EVALUATION_METHODS)
+_ONLY_WAIT = {"SearchCases", "WaitForChanges"}
 
 _LARGEST_CALL_BYTES = {
     PATH: 64 * 2**10,
@@ -123,7 +124,7 @@ class PeopleRoutes:
     ) -> None:
         messages, sent = self._messages(call, person), 0
         while call.method != "ReadEvents" or sent < _EVENT_BYTES_A_CALL:
-            async with nullcontext() if call.method == "SearchCases" else self._reads:  # it only waits
+            async with nullcontext() if call.method in _ONLY_WAIT else self._reads:
                 message = await anext(messages, None)
             if message is None:
                 return
