@@ -1,6 +1,6 @@
 """`policy backtest`: what a policy would have made of past runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
@@ -10,19 +10,16 @@ import click
 
 from agentguard.adapters.reading import Batch
 from agentguard.cli.batches import tracking
-from agentguard.cli.files import MANIFEST_PATH, compile_policies, load
+from agentguard.cli.files import MANIFEST_PATH, load
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
 from agentguard.cli.output import json_option, print_json, print_table
-from agentguard.diagnosis.rules.workspace import settled_start
 from agentguard.errors import InvalidInputError, NotFoundError
-from agentguard.guard.policy import Policy
+from agentguard.evaluation.backtesting import Candidate
 from agentguard.guard.policy.compiled import CompiledPolicy
-from agentguard.replay.backtest import backtest as judge
+from agentguard.guard.policy_files import compile_policies
 from agentguard.replay.scoring import Backtest, Labels, Listed, Scorer, read_labels
 from agentguard.text import one_line
-from agentguard.trace.events import RunStart
 from agentguard.trace.recording import Recording
-from agentguard.trace.terms import Capture, Lever
 
 MAX_LABEL_BYTES = 64 * 2**20
 _EXAMPLES = 3
@@ -75,9 +72,7 @@ def backtest_all(
     labels: Path | None,
     as_json: bool,
 ) -> None:
-    own, floor = _policies(paths), _policies(baseline)
-    alone, namespaced = Policy(own), Policy(own, floor)
-    selected = {k: v for each in (*own, *floor) for k, v in each.resource.spec.selector.match_labels.items()}
+    candidate = Candidate(_policies(paths), _policies(baseline))
     scorer = Scorer(_labels(labels) if labels else None)
     with ExitStack() as stack:
         people = cache(partial(connected, stack))
@@ -86,9 +81,7 @@ def backtest_all(
         count = sum(1 if isinstance(each, str) else len(each) for each in inputs)
         tracker = stack.enter_context(tracking("Backtesting", count))
         for recording in recordings_in(inputs, people, tracker):
-            start = _start(recording, selected)
-            policy = namespaced if floor or (start.origin and start.origin.namespace) else alone
-            scorer.take(_name(recording), judge(policy, recording.source, [start, *recording.events[1:]]))
+            scorer.take(_name(recording), candidate.judge(recording))
     report = scorer.report()
     if as_json:
         print_json(report.model_dump(mode="json"))
@@ -111,17 +104,6 @@ def _labels(path: Path) -> Labels:
     if len(data) > MAX_LABEL_BYTES:
         raise InvalidInputError(f"is over {MAX_LABEL_BYTES >> 20} MiB", place=str(path), fix="Split it.")
     return read_labels(data.decode("utf-8-sig", errors="replace"), str(path))
-
-
-def _start(recording: Recording, selected: Mapping[str, str]) -> RunStart:
-    """A run from elsewhere gets the labels that the candidate selects, and a client that rewrites."""
-    start = recording.events[0]
-    assert isinstance(start, RunStart)
-    if start.capture is Capture.LIVE:
-        return start
-    adapter = start.adapter.model_copy(update={"controls": (*start.adapter.controls, Lever.REWRITE)})
-    placed = settled_start(start, recording.events)
-    return placed.model_copy(update={"adapter": adapter, "labels": {**selected, **start.labels}})
 
 
 def _name(recording: Recording) -> str:

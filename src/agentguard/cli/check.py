@@ -11,13 +11,14 @@ from pathlib import Path
 import click
 from pydantic import ValidationError
 
-from agentguard.cli.files import MANIFEST_PATH, compile_policies, load
+from agentguard.cli.files import MANIFEST_PATH, load
 from agentguard.cli.output import COLOURS, json_option, print_block, print_json, print_table
 from agentguard.errors import InvalidInputError
 from agentguard.guard.decide import decide
 from agentguard.guard.offline import imagined_run
 from agentguard.guard.policy import Policy
 from agentguard.guard.policy.ruling import rule_on
+from agentguard.guard.policy_files import compile_policies
 from agentguard.guard.state import RunState
 from agentguard.home import Home
 from agentguard.shell.analysis import outline

@@ -1,24 +1,17 @@
 """Manifests named on the command line."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import click
-import yaml
 
 from agentguard.errors import InvalidInputError
-from agentguard.guard.examples import checked
-from agentguard.guard.policy.compiled import CompiledPolicy, PolicyError
-from agentguard.resources.agent_policy import AgentPolicy
-from agentguard.resources.base import Resource
 from agentguard.resources.manifests import (
     MAX_MANIFEST_BYTES,
     Located,
     Manifest,
-    check_applicable,
     read_applicable,
     read_manifests,
 )
@@ -53,40 +46,6 @@ def _load(paths: Sequence[Path], read: Callable[..., list[T]]) -> list[T]:
             )
         manifests += found
     return manifests
-
-
-def compile_policies(manifests: Sequence[Manifest]) -> list[tuple[Manifest, CompiledPolicy]]:
-    policies = [(each, each.resource) for each in manifests if isinstance(each.resource, AgentPolicy)]
-    check_applicable([resource for _, resource in policies])
-    compiled = []
-    for manifest, resource in policies:
-        with pointing_into(manifest):
-            compiled.append((manifest, checked(resource)))
-    return compiled
-
-
-@contextmanager
-def pointing_into(manifest: Manifest) -> Iterator[None]:
-    try:
-        yield
-    except PolicyError as error:
-        raise located(error, manifest) from None
-
-
-def located(error: PolicyError, manifest: Manifest) -> InvalidInputError:
-    return InvalidInputError(error.problem, place=manifest.place(error.location), fix=error.fix)
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
-
-
-def as_yaml(resource: Resource) -> str:
-    return yaml.dump(resource.as_manifest(), Dumper=_Dumper, sort_keys=False, width=110)
 
 
 def _files(path: Path) -> list[Path]:

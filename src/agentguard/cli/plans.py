@@ -6,7 +6,6 @@ import time
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.files import as_yaml
 from agentguard.cli.output import json_option, print_json, print_table, span
 from agentguard.cli.plan_views import print_frontier, print_plan, transition_line
 from agentguard.cli.stored_runs import run_named
@@ -14,6 +13,7 @@ from agentguard.client.people import BasePeople
 from agentguard.errors import ConflictError, UnavailableError
 from agentguard.plans.record import Phase, Plan
 from agentguard.resources.recovery_plan import RecoveryPlan
+from agentguard.resources.writing import as_yaml
 
 _POLL_SECONDS = 0.25
 _LONGEST_POLL_SECONDS = 2

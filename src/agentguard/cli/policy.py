@@ -8,11 +8,13 @@ import click
 
 from agentguard.cli.backtest import backtest
 from agentguard.cli.connection import connect
-from agentguard.cli.files import MANIFEST_PATH, as_yaml, compile_policies, load, located
+from agentguard.cli.files import MANIFEST_PATH, load
 from agentguard.cli.output import json_option, print_json
 from agentguard.errors import InvalidInputError
 from agentguard.guard.examples import try_examples
+from agentguard.guard.policy_files import compile_policies, located
 from agentguard.resources.agent_policy import AgentPolicy
+from agentguard.resources.writing import as_yaml
 from agentguard.text import one_line, printable
 
 

@@ -10,7 +10,7 @@ import click
 from rich.filesize import decimal
 
 from agentguard.cli.connection import connect
-from agentguard.cli.kubectl.transfers import fetch_run, push_cases, push_set
+from agentguard.cli.kubectl.transfers import fetch_with_progress, push_cases, push_set
 from agentguard.cli.output import json_option, print_json, print_table, span
 from agentguard.client.cluster.people import ClusterPeople
 from agentguard.errors import ConflictError, InvalidInputError
@@ -102,7 +102,7 @@ def fetch(name: str, folder: Path, as_json: bool) -> None:
     the set has workspaces, which are not redacted, you also need the role agentguard-snapshot-reader.
     """
     with _in_one_namespace() as people:
-        attempt = fetch_run(people, click.format_filename(name).rpartition("/")[2], folder)
+        attempt = fetch_with_progress(people, click.format_filename(name).rpartition("/")[2], folder)
     # So that it counts here too. A home may be read-only, or know of an official attempt of its own.
     with suppress(OSError, ConflictError):
         History(open_set(folder / "set", inputs=False), Home.from_environment()).record(attempt)

@@ -1,8 +1,7 @@
 """Moves frozen sets to a cluster, and sealed runs from it, a few megabytes a call."""
 
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -12,10 +11,10 @@ from rich.progress import track
 
 from agentguard.cli.cases import cases_in
 from agentguard.client.cluster.people import ClusterPeople, patiently
-from agentguard.errors import ConflictError, InvalidInputError
-from agentguard.evaluation.cluster.folders import MAX_FILE_BYTES, append
+from agentguard.errors import InvalidInputError
+from agentguard.evaluation.cluster.fetching import fetch_run
+from agentguard.evaluation.cluster.folders import MAX_FILE_BYTES
 from agentguard.evaluation.history import Attempt, History
-from agentguard.evaluation.runner.seal import seal_of
 from agentguard.evaluation.sets import FrozenSet
 from agentguard.evaluation.sets.manifest import MANIFEST
 from agentguard.v1 import evaluations_pb2 as pb
@@ -50,33 +49,8 @@ def push_cases(people: ClusterPeople, path: Path) -> str:
     return people.push_corpus(case.model_dump_json() for case in cases_in([str(path)]))
 
 
-def fetch_run(people: ClusterPeople, reference: str, folder: Path) -> Attempt:
-    """`folder` appears whole, or not at all."""
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InvalidInputError("is there already", place=str(folder), fix="Name a new folder.")
-    page = people.read_sealed_run(reference)
-    attempt, folder = Attempt.model_validate_json(page.attempt_json), folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".fetching-") as scratch:
-        draft = Path(scratch, "run")
-        for pieces in _shown(_pages(people, attempt.id, page), "Fetching"):
-            for piece in pieces:
-                append(draft, piece.path, piece.data)
-        if seal_of(draft).digest != attempt.seal:
-            raise ConflictError(
-                f"What the cluster sent of {attempt.id} does not have its seal. Nothing is kept"
-            )
-        draft.replace(folder)
-    return attempt
-
-
-def _pages(
-    people: ClusterPeople, attempt_id: str, page: pb.ReadSealedRunResponse
-) -> Iterator[Sequence[pb.ReadSealedRunResponse.Piece]]:
-    while page.pieces:
-        yield page.pieces
-        last = page.pieces[-1]
-        page = patiently(partial(people.read_sealed_run, attempt_id, last.path, last.offset + len(last.data)))
+def fetch_with_progress(people: ClusterPeople, reference: str, folder: Path) -> Attempt:
+    return fetch_run(people, reference, folder, lambda pages: _shown(pages, "Fetching"))
 
 
 def _batches(names: Iterable[str], sizes: dict[str, int]) -> Iterator[list[str]]:

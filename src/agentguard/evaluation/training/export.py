@@ -84,6 +84,10 @@ class Export:
     def runs(self) -> int:
         return len(self._runs)
 
+    @property
+    def runs_left_out(self) -> dict[str, int]:
+        return _sorted(self._left_out["runs"])
+
     def take(self, recording: Recording, source: str, judged: Judged | None = None) -> None:
         self._read += 1
         facts, conversation = episode_of(recording, source, judged)

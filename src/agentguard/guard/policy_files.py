@@ -1,0 +1,27 @@
+"""Compiles policies that were read from YAML, so that an error names its line."""
+
+from collections.abc import Callable, Sequence
+
+from agentguard.errors import InvalidInputError
+from agentguard.guard.examples import checked
+from agentguard.guard.policy.compiled import CompiledPolicy, PolicyError
+from agentguard.resources.agent_policy import AgentPolicy
+from agentguard.resources.manifests import Manifest, check_applicable
+
+
+def compile_policies(
+    manifests: Sequence[Manifest], check: Callable[[AgentPolicy], CompiledPolicy] = checked
+) -> list[tuple[Manifest, CompiledPolicy]]:
+    policies = [(each, each.resource) for each in manifests if isinstance(each.resource, AgentPolicy)]
+    check_applicable([resource for _, resource in policies])
+    compiled = []
+    for manifest, resource in policies:
+        try:
+            compiled.append((manifest, check(resource)))
+        except PolicyError as error:
+            raise located(error, manifest) from None
+    return compiled
+
+
+def located(error: PolicyError, manifest: Manifest) -> InvalidInputError:
+    return InvalidInputError(error.problem, place=manifest.place(error.location), fix=error.fix)
