@@ -1,0 +1,44 @@
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from agentguard.console.caller import Caller
+from agentguard.console.views.plans import PlanDetail, PlanList, PlanSummary, plan_detail, plan_summary
+
+router = APIRouter(tags=["plans"])
+
+
+@router.get("/runs/{run_id}/plans")
+def list_plans(
+    people: Caller,
+    run_id: str,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Annotated[int, Query(ge=0, le=2**30)] = 0,
+) -> PlanList:
+    found = tuple(map(plan_summary, islice(people.plans(run_id, offset + limit + 1), offset, None)))
+    return PlanList(plans=found[:limit], more=len(found) > limit)
+
+
+@router.post("/runs/{run_id}/plans", status_code=202)
+def propose_plan(people: Caller, run_id: str) -> PlanSummary:
+    """A worker diagnoses the run, bisects it and proposes a plan, which replaces a proposal that waits."""
+    return plan_summary(people.propose_plan(run_id))
+
+
+@router.get("/plans/{plan_id}")
+def get_plan(people: Caller, plan_id: str) -> PlanDetail:
+    """To approve it, give a verdict on its request."""
+    return plan_detail(people.plan(plan_id))
+
+
+@router.post("/plans/{plan_id}/cancel", status_code=202)
+def cancel_plan(people: Caller, plan_id: str) -> PlanSummary:
+    """No further step starts, and a worker takes back what was done."""
+    return plan_summary(people.cancel_plan(plan_id))
+
+
+@router.post("/plans/{plan_id}/undo", status_code=202)
+def undo_plan(people: Caller, plan_id: str) -> PlanSummary:
+    """A worker makes the workspace what it was before the plan, unless it has changed since."""
+    return plan_summary(people.undo_plan(plan_id))
