@@ -31,9 +31,11 @@ def get_case(case_id: CaseId, people: Caller) -> Workbench:
 
 
 @router.get("/cases/{case_id}/export")
-def export_case(case_id: CaseId, people: Caller, format: Format = Format.JSON) -> CaseExport:
+def export_case(
+    case_id: CaseId, people: Caller, format_: Annotated[Format, Query(alias="format")] = Format.JSON
+) -> CaseExport:
     """The same bytes and receipt as `agentguard case export` gives."""
-    return case_export(_sources(people, people.read_casework(case_id)), format)
+    return case_export(_sources(people, people.read_casework(case_id)), format_)
 
 
 def _sources(people: BasePeople, stored: ReadCaseworkResponse) -> Sources:

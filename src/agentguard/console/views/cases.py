@@ -38,12 +38,16 @@ class CaseList(Model):
     """A higher `limit` would give more."""
 
 
+class LintFinding(Problem):
+    """As `agentguard case lint --json` prints it."""
+
+
 class Workbench(Model):
     graph: Graph
     brief: tuple[str, ...]
     """The nodes to read first: what was written down, concluded, planned or asked, and what bears on it."""
-    problems: tuple[Problem, ...]
-    """What `agentguard case lint` finds, errors first."""
+    findings: tuple[LintFinding, ...]
+    """Errors first."""
     recorded_elsewhere: tuple[str, ...]
     """Linked runs whose own cases hold entries that this graph lacks."""
 
@@ -66,7 +70,7 @@ def workbench(sources: Sources, recorded_elsewhere: Iterable[str] = ()) -> Workb
     return Workbench(
         graph=graph,
         brief=tuple(each.id for each in in_brief(graph)),
-        problems=tuple(problems),
+        findings=tuple(LintFinding(**dict(each)) for each in problems),
         recorded_elsewhere=tuple(recorded_elsewhere),
     )
 
