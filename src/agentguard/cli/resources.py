@@ -7,24 +7,19 @@ from pathlib import Path
 
 import click
 
-from agentguard.cli.files import (
-    MANIFEST_PATH,
-    as_yaml,
-    compile_policies,
-    load,
-    load_with_plans,
-    pointing_into,
-)
+from agentguard.cli.files import MANIFEST_PATH, load, load_with_plans
 from agentguard.cli.output import json_option, print_json, print_table, span
 from agentguard.client.people import People
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.guard.drift.constraints import unread_constraints
 from agentguard.guard.examples import require_examples
+from agentguard.guard.policy_files import compile_policies, pointing_into
 from agentguard.home import Home
 from agentguard.plans.form import check_form
 from agentguard.resources.agent_run import AgentRun
 from agentguard.resources.manifests import KINDS, check_applicable
 from agentguard.resources.recovery_plan import RecoveryPlan
+from agentguard.resources.writing import as_yaml
 from agentguard.v1.people_pb2 import Resource
 from agentguard.wire import to_fields
 

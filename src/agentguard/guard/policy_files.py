@@ -1,6 +1,7 @@
 """Compiles policies that were read from YAML, so that an error names its line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from agentguard.errors import InvalidInputError
 from agentguard.guard.examples import checked
@@ -16,11 +17,17 @@ def compile_policies(
     check_applicable([resource for _, resource in policies])
     compiled = []
     for manifest, resource in policies:
-        try:
+        with pointing_into(manifest):
             compiled.append((manifest, check(resource)))
-        except PolicyError as error:
-            raise located(error, manifest) from None
     return compiled
+
+
+@contextmanager
+def pointing_into(manifest: Manifest) -> Iterator[None]:
+    try:
+        yield
+    except PolicyError as error:
+        raise located(error, manifest) from None
 
 
 def located(error: PolicyError, manifest: Manifest) -> InvalidInputError:
