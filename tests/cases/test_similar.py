@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from agentguard.cli.similar import once_a_signature
+from agentguard.diagnosis.cases.asking import once_a_signature
 from agentguard.diagnosis.cases.likeness import likeness
 from agentguard.diagnosis.cases.offline import search_starter_set
 from agentguard.diagnosis.cases.similar import Query, Similar

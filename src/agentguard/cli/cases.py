@@ -11,8 +11,8 @@ from agentguard.adapters.reading.parsing import parse
 from agentguard.cli.case_views import print_case, print_hits
 from agentguard.cli.connection import connect
 from agentguard.cli.output import json_option, print_json, print_table, span
-from agentguard.cli.similar import search_ledger
 from agentguard.client.people import BasePeople
+from agentguard.diagnosis.cases.asking import search_ledger
 from agentguard.diagnosis.cases.case import LONGEST_TEXT, Case, Family, State, Text
 from agentguard.diagnosis.cases.files import EXPORTED, MAX_IMPORT_BYTES, read_cases
 from agentguard.diagnosis.cases.similar import MOST_HITS, Query

@@ -17,11 +17,11 @@ from agentguard.cli.cases import cases
 from agentguard.cli.demo_agent import CHECK, GOAL, SECOND_GOAL, Agent, Sandpit, as_person, expect, scene
 from agentguard.cli.diagnose import diagnose
 from agentguard.cli.runs import runs
-from agentguard.cli.similar import Finder
 from agentguard.cli.stored_runs import recordings_of
 from agentguard.client import Client
 from agentguard.client.people import People
 from agentguard.diagnosis import graph
+from agentguard.diagnosis.cases.asking import Finder
 from agentguard.diagnosis.cases.case import State
 from agentguard.diagnosis.classes import FailureClass
 from agentguard.errors import UnavailableError

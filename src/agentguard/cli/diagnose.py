@@ -11,7 +11,7 @@ from agentguard.cli.account import print_account, print_summary
 from agentguard.cli.batches import tracking
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
 from agentguard.cli.output import json_option, print_json
-from agentguard.cli.similar import Finder, once_a_signature
+from agentguard.diagnosis.cases.asking import Finder, once_a_signature
 from agentguard.diagnosis.result import Diagnosis
 from agentguard.errors import AgentGuardError
 from agentguard.home import Home

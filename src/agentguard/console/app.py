@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from agentguard.console.api import cases, changes, inbox, plans, session
+from agentguard.console.api import cases, changes, diagnosis, inbox, plans, session
 from agentguard.console.caller import SignIn, signed_in
 from agentguard.console.feeds import Feeds
 from agentguard.console.pages import Pages
@@ -19,6 +19,7 @@ ROUTERS: list[APIRouter] = [
     inbox.router,
     plans.router,
     changes.router,
+    diagnosis.router,
     cases.router,
 ]
 _TOKEN = HTTPBearer(scheme_name="token", auto_error=False)  # it only documents: a SignIn checks

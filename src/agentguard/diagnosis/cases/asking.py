@@ -1,4 +1,4 @@
-"""Where a command finds similar cases: in the ledger if it can, and else in the starter set."""
+"""Where a person's own process finds similar cases: in the ledger if it can, and else in the starter set."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
