@@ -10,7 +10,7 @@ from agentguard.ledger.sessions import SUMMARY
 
 LONGEST_SEARCH = 200
 
-# A diagnosis says nothing of a run that has gone on since. Its body is not parsed: jsonb refuses some escapes.
+# A diagnosis says nothing of a run that has gone on. Its body is not parsed: jsonb refuses some escapes.
 DIAGNOSED: Final = f"""LEFT JOIN (
     SELECT run_id, verdict, substring(body FROM '"failure_class": (?:null|"(\\w+)")') AS failure_class
     FROM diagnoses
@@ -23,7 +23,8 @@ _HAVING: dict[str, LiteralString] = {
 }
 # The summary's texts are left as JSON spells them, which is how the patterns are spelled too.
 _SEARCHED: Final = r"""lower(concat_ws(' ', id, name, pod, failure_class, array_to_string(ARRAY(
-    SELECT found[1] FROM regexp_matches(summary, '"(?:adapter|goal|workspace)": "((?:[^"\\]|\\.)*)"', 'g') AS found
+    SELECT found[1]
+    FROM regexp_matches(summary, '"(?:adapter|goal|workspace)": "((?:[^"\\]|\\.)*)"', 'g') AS found
 ), ' ')) COLLATE "C")"""
 _HAS_EACH_WORD: Final = f"""(SELECT count(DISTINCT word)
     FROM unnest(%(words)s::integer[], %(patterns)s::text[]) AS sought (word, pattern)
