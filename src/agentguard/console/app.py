@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from agentguard.console.api import cases, changes, diagnosis, inbox, plans, session
+from agentguard.console.api import cases, changes, diagnosis, inbox, plans, runs, session, timeline
 from agentguard.console.caller import SignIn, signed_in
 from agentguard.console.feeds import Feeds
 from agentguard.console.pages import Pages
@@ -16,6 +16,8 @@ from agentguard.console.settings import Settings
 SCHEMA = "agentguard.console-api.v1"
 ROUTERS: list[APIRouter] = [
     session.router,
+    runs.router,
+    timeline.router,
     inbox.router,
     plans.router,
     changes.router,
