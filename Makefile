@@ -7,13 +7,16 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.1
 READY := .venv/.installed
 BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval worker snapshots replay recovery frozen_recovery evaluation intervals cluster
 
-.PHONY: help install demo test lint test-console test-clients test-packaging test-cluster bench images push kind-up generate lock
+.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster bench images push kind-up generate lock
 .NOTPARALLEL:
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 install: $(READY) ## Put agentguard and agentguard-hook in .venv/bin
+
+pages: $(READY) ## Build the console's pages
+	@$(BIN)/python scripts/pages.py types build
 
 demo: $(READY) ## Watch a scripted agent meet the guard
 	$(BIN)/agentguard demo

@@ -1,0 +1,3 @@
+export function Diagnosis(_: { run: string }) {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function Recovery(_: { run: string }) {
+  return null;
+}

@@ -1,0 +1,11 @@
+import { useTranslation } from "react-i18next";
+import { Loading, Page } from "../ui";
+
+export function RunPage() {
+  const { t } = useTranslation();
+  return (
+    <Page title={t("nav.runs")}>
+      <Loading />
+    </Page>
+  );
+}

@@ -1,0 +1,49 @@
+import { Activity, Database, Gauge, Inbox, Network, Scale } from "lucide-react";
+import { useTranslation } from "react-i18next";
+import { ApiError, useSession } from "../api";
+import { useLiveUpdates } from "../api/live";
+import { Frame } from "./Frame";
+import { Place } from "./Place";
+import { SectionLink } from "./SectionLink";
+import styles from "./Shell.module.css";
+import { SignIn } from "./SignIn";
+
+export function ConsoleShell() {
+  const { error, isPending } = useSession();
+  if (error instanceof ApiError && error.status === 401) return <SignIn path={error.signIn} />;
+  return isPending ? null : <SignedIn />;
+}
+
+function SignedIn() {
+  const { t } = useTranslation();
+  const connection = useLiveUpdates();
+  return (
+    <Frame
+      place={<Place />}
+      links={
+        <>
+          <SectionLink to="/inbox" label={t("nav.inbox")} icon={Inbox} letter="i" />
+          <SectionLink to="/runs" label={t("nav.runs")} icon={Activity} letter="r" />
+          <SectionLink to="/cases" label={t("nav.cases")} icon={Network} letter="c" />
+          <SectionLink to="/policies" label={t("nav.policies")} icon={Scale} letter="p" />
+          <SectionLink to="/evaluations" label={t("nav.evaluations")} icon={Gauge} letter="e" />
+          <SectionLink to="/training" label={t("nav.training")} icon={Database} letter="t" />
+        </>
+      }
+      status={
+        <span className={styles.connection} data-connection={connection}>
+          <span>{t(`connection.${connection}`)}</span>
+        </span>
+      }
+      banner={
+        <div role="status">
+          {connection === "reconnecting" && (
+            <p className={styles.banner} data-tone="warn">
+              {t("connection.stale")}
+            </p>
+          )}
+        </div>
+      }
+    />
+  );
+}
