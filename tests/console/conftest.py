@@ -1,6 +1,7 @@
 import pytest
 
 from tests.console.support import running_console
+from tests.gateway.process import Gateway
 from tests.hook.support import Agent, Guard
 
 
@@ -19,3 +20,11 @@ def guard(stack):
 @pytest.fixture
 def agent(guard, tmp_path):
     return Agent(guard.stack.env, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def gateway(postgres):
+    """Lighter than a stack: no sidecar and no worker. It holds `deploy`."""
+    gateway = Gateway(postgres.new_database()).start().holding_deploys()
+    yield gateway
+    gateway.close()

@@ -32,7 +32,7 @@ class Gateway:
         self.home.people_token.write_text("t" * 64)
         self.home.digest_key.write_text("k" * 64)
         self.log = self.home.path / "log"
-        self._environment = {
+        self.env = os.environ | {
             "AGENTGUARD_HOME": str(self.home.path),
             "AGENTGUARD_DATABASE_URL": url,
             **environment,
@@ -42,7 +42,7 @@ class Gateway:
     def launch(self):
         with self.log.open("a") as log:
             command = [sys.executable, "-m", "agentguard.gateway"]
-            self.process = subprocess.Popen(command, env=os.environ | self._environment, stderr=log)
+            self.process = subprocess.Popen(command, env=self.env, stderr=log)
         return self
 
     def start(self):

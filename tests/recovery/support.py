@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import subprocess
 import sys
 import uuid
@@ -84,7 +83,7 @@ class Site(Gateway):
         own = {"AGENTGUARD_EMBEDDING_MODEL": "none", "PYTHONPATH": str(Path(__file__).parents[2])}
         with self.log.open("a") as log:
             command = [sys.executable, "-m", module, *arguments]
-            return subprocess.Popen(command, env=os.environ | self._environment | own, stderr=log)
+            return subprocess.Popen(command, env=self.env | own, stderr=log)
 
     def cli(self, *arguments, stdin=None):
         return CliRunner().invoke(main, arguments, stdin, {"AGENTGUARD_HOME": str(self.home.path)}, False)
