@@ -3,7 +3,7 @@
 - name: agentguard
   aliases: [kubectl-agentguard, agentguard.cli, agentguard.cli.main]
   effects:
-    - {action: &changes approve|deny|apply|delete|down|exception|uninstall, kind: infrastructure, tags: [guard]}
+    - {action: &changes approve|deny|apply|console|delete|down|exception|uninstall, kind: infrastructure, tags: [guard]}
     - {action: runs continue, kind: infrastructure, tags: [guard]}
     - {action: cases confirm|retire|import, kind: infrastructure, tags: [guard]}
     - {action: case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
@@ -20,6 +20,10 @@
       when: ["agentpolic*|agentrun*|approval|approvals|*agentguard*|-n=agentguard*|--namespace=agentguard*"]
       kind: infrastructure
       tags: [guard]
+# A console's token is in no file, but a person may paste its link.
+- name: curl
+  aliases: [wget, http, xh]
+  effects: [{when: ["*earer agc_*"], kind: infrastructure, tags: [guard]}]
 - name: kill
   aliases: [pkill, killall]
   effects: [{when: ["agentguard*|*[!/]agentguard*|*bin/agentguard*"], unless: ["-0"], kind: infrastructure, tags: [guard]}]
