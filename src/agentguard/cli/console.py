@@ -4,6 +4,7 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -32,8 +33,15 @@ def serving_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
+@click.option(
+    "--evaluations",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    help="Show this sealed run, or those directly inside it. May be repeated.",
+)
 @serving_options
-def console(port: int | None, no_browser: bool, as_json: bool) -> None:
+def console(evaluations: tuple[Path, ...], port: int | None, no_browser: bool, as_json: bool) -> None:
     """Open the web console: the inbox, runs, cases, policies and evaluations.
 
     It serves this machine alone, until Ctrl-C. The link holds a token, and whoever has that may approve in
@@ -43,7 +51,7 @@ def console(port: int | None, no_browser: bool, as_json: bool) -> None:
     with People(home) as people:
         people.status()
     owner = Visitor(login_name(), lambda _namespace: People(home))
-    serve_to(owner, Settings(), port=port, no_browser=no_browser, as_json=as_json)
+    serve_to(owner, Settings(evaluations=evaluations), port=port, no_browser=no_browser, as_json=as_json)
 
 
 def serve_to(

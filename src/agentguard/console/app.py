@@ -5,7 +5,19 @@ from typing import Any
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from agentguard.console.api import cases, changes, diagnosis, inbox, plans, runs, session, timeline
+from agentguard.console.api import (
+    cases,
+    changes,
+    diagnosis,
+    evaluations,
+    inbox,
+    plans,
+    policies,
+    runs,
+    session,
+    timeline,
+    training,
+)
 from agentguard.console.caller import SignIn, signed_in
 from agentguard.console.feeds import Feeds
 from agentguard.console.pages import Pages
@@ -23,6 +35,9 @@ ROUTERS: list[APIRouter] = [
     changes.router,
     diagnosis.router,
     cases.router,
+    policies.router,
+    evaluations.router,
+    training.router,
 ]
 _TOKEN = HTTPBearer(scheme_name="token", auto_error=False)  # it only documents: a SignIn checks
 
