@@ -56,6 +56,27 @@ evaluation:
     requests: {cpu: 100m, memory: 512Mi}
     limits: {memory: 2Gi}
 
+# One web console for everybody, who sign in by OIDC. `kubectl agentguard console` needs none of this.
+console:
+  enabled: false
+  url: "" # where people open it, such as https://agentguard.example.com
+  existingSecret: "" # holds session-key, and client-secret unless the client is a public one
+  defaultNamespace: default # where those start who may not read every namespace
+  replicas: 2
+  oidc:
+    issuer: "" # one that the API server trusts
+    clientId: "" # an audience that the API server accepts
+    scopes: [email, profile] # besides openid; some providers need groups
+    caConfigMap: "" # holds ca.crt, if no public authority has signed the issuer's certificate
+  ingress:
+    enabled: false
+    className: ""
+    annotations: {}
+    tlsSecret: "" # by default the controller's own certificate
+  resources:
+    requests: {cpu: 50m, memory: 192Mi}
+    limits: {memory: 1Gi}
+
 operator:
   resources:
     requests: {cpu: 50m, memory: 192Mi}
@@ -116,6 +137,7 @@ telemetry:
 
 networkPolicy:
   enabled: true
+  consoleFrom: [] # NetworkPolicy peers that may reach the console; none means all
   metricsFrom: [] # NetworkPolicy peers that may scrape; none means all
 
 monitoring:

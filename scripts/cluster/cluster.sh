@@ -16,6 +16,7 @@ STATE=$CLUSTER_HOME/state LOGS=$CLUSTER_HOME/logs
 PKI=$STATE/pki SOCK=$STATE/containerd.sock
 NODE=node1 NODE_IP=10.244.0.1 POD_CIDR=10.244.0.0/24 SVC_CIDR=10.96.0.0/16 API_SVC_IP=10.96.0.1
 PAUSE=localhost/pause:1
+ISSUER=https://$NODE_IP:5556 # the console's tests start an OpenID provider there
 
 # Prints the pid of the cluster's init. The start time guards against a recycled pid.
 init_pid() {
@@ -29,6 +30,7 @@ run_in() {
     pid=$(init_pid) || die "the cluster is not up"
     env --unset={http,https,all}_proxy --unset={HTTP,HTTPS,ALL}_PROXY PATH="$(<"$STATE/tools"):$PATH" \
         KUBECONFIG="$STATE/admin.conf" AGENTGUARD_TEST_KUBECONFIG="$STATE/admin.conf" \
+        AGENTGUARD_TEST_ISSUER=$ISSUER AGENTGUARD_TEST_PKI="$PKI" \
         KUBECACHEDIR="$STATE/kubecache" CONTAINERD_ADDRESS="$SOCK" CONTAINERD_NAMESPACE=k8s.io \
         nsenter -t "$pid" -n -- "$@"
 }
@@ -68,6 +70,7 @@ configure() {
     openssl ecparam -name prime256v1 -genkey -noout -out "$PKI/sa.key"
     cert apiserver /CN=kube-apiserver \
         "IP:127.0.0.1,IP:$NODE_IP,IP:$API_SVC_IP$(printf ',DNS:kubernetes%s' '' .default{,.svc,.svc.cluster.local})"
+    cert issuer /CN=issuer "IP:$NODE_IP,DNS:localhost"
     kubeconfig admin /O=system:masters/CN=admin
     kubeconfig kcm /CN=system:kube-controller-manager
     kubeconfig scheduler /CN=system:kube-scheduler
@@ -260,6 +263,8 @@ up() {
         --service-cluster-ip-range $SVC_CIDR --authorization-mode Node,RBAC \
         --enable-admission-plugins NodeRestriction,OwnerReferencesPermissionEnforcement \
         --client-ca-file "$PKI/ca.crt" \
+        --oidc-issuer-url $ISSUER --oidc-ca-file "$PKI/ca.crt" --oidc-client-id agentguard-console \
+        --oidc-username-claim email --oidc-groups-claim groups --oidc-groups-prefix oidc: \
         --tls-cert-file "$PKI/apiserver.crt" --tls-private-key-file "$PKI/apiserver.key" \
         --service-account-issuer https://kubernetes.default.svc.cluster.local \
         --service-account-key-file "$PKI/sa.key" --service-account-signing-key-file "$PKI/sa.key" \

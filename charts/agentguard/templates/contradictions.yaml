@@ -44,6 +44,21 @@
 {{- if and .Values.networkPolicy.metricsFrom (not .Values.networkPolicy.enabled) }}
   {{- fail "networkPolicy.metricsFrom restricts nothing while networkPolicy.enabled is false. Enable it, or unset metricsFrom." }}
 {{- end }}
+{{- if and .Values.networkPolicy.consoleFrom (not .Values.networkPolicy.enabled) }}
+  {{- fail "networkPolicy.consoleFrom restricts nothing while networkPolicy.enabled is false. Enable it, or unset consoleFrom." }}
+{{- end }}
+{{- with .Values.console }}
+  {{- if .enabled }}
+    {{- range $name, $value := dict "url" .url "existingSecret" .existingSecret "oidc.issuer" .oidc.issuer "oidc.clientId" .oidc.clientId }}
+      {{- if not $value }}
+        {{- fail (printf "The shared console cannot sign anyone in yet. Set console.%s: see docs/console-cluster.md." $name) }}
+      {{- end }}
+    {{- end }}
+    {{- if contains "/.well-known/" .oidc.issuer }}
+      {{- fail "console.oidc.issuer is the issuer itself. Leave out /.well-known/openid-configuration." }}
+    {{- end }}
+  {{- end }}
+{{- end }}
 {{- if eq .Values.sandbox.namespace .Release.Namespace }}
   {{- fail "sandbox.namespace is the guard's own, whose Secrets the worker could then read. Name another." }}
 {{- end }}

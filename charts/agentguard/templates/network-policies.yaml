@@ -59,6 +59,23 @@ spec:
   policyTypes: [Ingress]
   ingress:
     - {{ toJson $metrics }}
+{{- if .Values.console.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "agentguard.metadata" (list $ "console") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "agentguard.selector" "console" | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 8080}]
+      {{- with .Values.networkPolicy.consoleFrom }}
+      from: {{ toJson . }}
+      {{- end }}
+{{- end }}
 {{- if not .Values.externalDatabase.secret }}
 ---
 apiVersion: networking.k8s.io/v1

@@ -8,6 +8,7 @@ ORDER_LABEL = f"{GROUP}/applies-to"  # on the pod that applies a recovery to an 
 
 GATEWAY, OPERATOR = "agentguard-gateway", "agentguard-operator"
 AGENT_PORT, PEOPLE_PORT, WEBHOOK_PORT, METRICS_PORT = 7443, 8443, 9443, 9090
+CONSOLE_PORT = 8080
 SNAPSHOT_PORT = 7444  # all that a sandbox's pod may reach
 
 TLS_SECRET = "agentguard-tls"

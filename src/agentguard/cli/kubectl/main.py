@@ -11,6 +11,7 @@ from agentguard.cli.kubectl.flags import Flags, options, taking_flags, with_valu
 NAME = "kubectl agentguard"
 COMMANDS = {
     "Answer held calls and plans": {
+        "console": ("kubectl.console:console", "Open the web console, under your own roles."),
         "approvals": ("approvals:approvals", "Show the calls and plans that wait for a person."),
         "approve": ("approvals:approve", "Let a held call or a plan run, once."),
         "deny": ("approvals:deny", "Refuse a held call or a plan."),

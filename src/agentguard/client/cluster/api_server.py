@@ -59,6 +59,10 @@ def parsed(text: str) -> Document:
     return document
 
 
+def not_logged_in() -> AgentGuardError:
+    return NotPermittedError("The cluster does not accept your credentials", fix="Log in to it again.")
+
+
 def refusal(reason: str | None, message: str) -> AgentGuardError:
     """`reason` is that of the API server's Status."""
     return _REASONS.get(reason, UnavailableError)(message)

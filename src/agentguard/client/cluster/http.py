@@ -1,26 +1,35 @@
 """The API server over kept-alive HTTP, for a console, which calls too often to run kubectl each time."""
 
 import threading
+from collections.abc import Callable
 from http import HTTPStatus
 
 import httpx2
 
-from agentguard.client.cluster.api_server import ApiServer, NoClusterError, parsed, refusal
-from agentguard.errors import AgentGuardError, NotPermittedError, UnavailableError
+from agentguard.client.cluster.api_server import (
+    CHECK,
+    ApiServer,
+    NoClusterError,
+    not_logged_in,
+    parsed,
+    refusal,
+)
+from agentguard.errors import AgentGuardError
 from agentguard.trace.chain import Document
 
 _REVIEWS = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
 _CALLS_AT_ONCE = 4  # a page asks for more at once than the gateway allows a person, so the rest wait here
 
 
-class BadCredentialsError(NotPermittedError):
-    """The API server does not know who is calling."""
-
-
 class HttpApiServer(ApiServer):
-    def __init__(self, client: httpx2.Client, token: str = "") -> None:
-        """People may share `client`. With no token, it must lead to something that adds credentials."""
-        self._client = client
+    def __init__(
+        self, client: httpx2.Client, token: str = "", unknown: Callable[[], AgentGuardError] = not_logged_in
+    ) -> None:
+        """People may share `client`. With no token, it must lead to something that adds credentials.
+
+        `unknown` gives the error for credentials that the API server does not accept.
+        """
+        self._client, self._unknown = client, unknown
         self._headers = {"Content-Type": "application/json"}
         if token:
             self._headers["Authorization"] = f"Bearer {token}"
@@ -42,19 +51,18 @@ class HttpApiServer(ApiServer):
             with self._turns:
                 response = self._client.request(method, path, content=body, headers=self._headers)
         except httpx2.HTTPError as error:
-            raise NoClusterError(
-                f"The API server does not answer ({type(error).__name__}: {error})"
-            ) from None
+            raise NoClusterError(f"The API server does not answer ({error!r})") from None
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            raise self._unknown()
         if not response.is_success:
             raise _worded(response)
         return response.text
 
 
 def _worded(response: httpx2.Response) -> AgentGuardError:
-    if response.status_code == HTTPStatus.UNAUTHORIZED:
-        return BadCredentialsError("The cluster does not accept your credentials", fix="Log in to it again.")
     try:
         status = response.json()
         return refusal(status.get("reason"), status["message"])
     except (ValueError, KeyError, AttributeError):  # from a proxy on the way
-        return UnavailableError(f"The API server's answer is {response.status_code} {response.reason_phrase}")
+        said = response.text.strip()[:300] or response.reason_phrase
+        return NoClusterError(f"The API server does not answer ({said})", fix=CHECK)

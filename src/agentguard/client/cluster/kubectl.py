@@ -8,8 +8,16 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from agentguard.client.cluster.api_server import CHECK, SECONDS, ApiServer, NoClusterError, parsed, refusal
-from agentguard.errors import AgentGuardError, InvalidInputError, NotPermittedError
+from agentguard.client.cluster.api_server import (
+    CHECK,
+    SECONDS,
+    ApiServer,
+    NoClusterError,
+    not_logged_in,
+    parsed,
+    refusal,
+)
+from agentguard.errors import AgentGuardError, InvalidInputError
 from agentguard.trace.chain import Document
 
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
@@ -60,7 +68,7 @@ class Kubectl(ApiServer):
         except subprocess.TimeoutExpired:
             raise NoClusterError(f"kubectl got no answer in {SECONDS} seconds", fix=CHECK) from None
         if done.returncode:
-            raise _worded(done.stderr or "see above")
+            raise worded(done.stderr or "see above")
         return done.stdout
 
     @cached_property
@@ -71,7 +79,7 @@ class Kubectl(ApiServer):
             return {}
 
 
-def _worded(stderr: str) -> AgentGuardError:
+def worded(stderr: str) -> AgentGuardError:
     if found := _FROM_SERVER.search(stderr):
         return refusal(found[1], found[2].strip())
     said = " ".join(line for line in stderr.splitlines() if not re.match(r"[EIW]\d{4} ", line))
@@ -79,5 +87,5 @@ def _worded(stderr: str) -> AgentGuardError:
     if " is invalid" in said:
         return InvalidInputError(said)
     if "You must be logged in" in said or "Please enter Username" in said or said == "EOF":
-        return NotPermittedError("The cluster does not accept your credentials", fix="Log in to it again.")
+        return not_logged_in()
     return NoClusterError(f"kubectl cannot reach the cluster ({said[:600]})", fix=CHECK)

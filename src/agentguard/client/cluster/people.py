@@ -40,6 +40,10 @@ class ClusterPeople(BasePeople):
             )
         self._tunnel = Tunnel(self._api, self.namespace)
 
+    def require_install(self) -> None:
+        """Raises UnavailableError on a cluster that lacks the chart. It takes no role."""
+        _ = self._tunnel.guard_namespace
+
     def spelled(self, command: str) -> str:
         return f"kubectl agentguard {command} -n {self.namespace or 'NAMESPACE'}"
 
