@@ -23,7 +23,7 @@
 # A console's token is in no file, but a person may paste its link.
 - name: curl
   aliases: [wget, http, xh]
-  effects: [{when: ["*earer agc_*"], kind: infrastructure, tags: [guard]}]
+  effects: [{when: ["*earer agc_*|-H=*earer agc_*|--header=*earer agc_*"], kind: infrastructure, tags: [guard]}]
 - name: kill
   aliases: [pkill, killall]
   effects: [{when: ["agentguard*|*[!/]agentguard*|*bin/agentguard*"], unless: ["-0"], kind: infrastructure, tags: [guard]}]
