@@ -5,6 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --generate-hashes \
 	--no-strip-extras --no-config --system-certs --quiet --custom-compile-command 'make lock'
 READY := .venv/.installed
+PAGES := $(BIN)/python scripts/pages.py
 BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval worker snapshots replay recovery frozen_recovery evaluation intervals cluster
 
 .PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster bench images push kind-up generate lock
@@ -14,9 +15,11 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 install: $(READY) ## Put agentguard and agentguard-hook in .venv/bin
+	@$(PAGES) build || echo "warning: the console and reports need their pages, which were not built." \
+		"All else works. To try again: make pages" >&2
 
 pages: $(READY) ## Build the console's pages
-	@$(BIN)/python scripts/pages.py types build
+	@$(PAGES) types build
 
 demo: $(READY) ## Watch a scripted agent meet the guard
 	$(BIN)/agentguard demo
@@ -29,6 +32,7 @@ lint: $(READY) ## Check style, types and layers
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(PAGES) types lint
 
 test-console: $(READY) pages ## Drive the console and the report in a real Chromium
 	$(BIN)/pytest -m browser tests/console/browser
@@ -48,13 +52,13 @@ bench: $(READY) ## Measure accuracy and speed
 		$$python -m benchmarks.$$name || status=1; \
 	done; exit $$status
 
-images: ## Build the chart's images, with docker, podman or buildah
+images: pages ## Build the chart's images, with docker, podman or buildah
 	@scripts/images.sh build
 
 push: ## Publish them: make images push REGISTRY=registry.example.com/team
 	@scripts/images.sh push
 
-kind-up: ## Build the images, and install the chart on a kind cluster
+kind-up: pages ## Build the images, and install the chart on a kind cluster
 	@scripts/kind-up.sh
 
 generate: $(READY) ## Write the generated files again

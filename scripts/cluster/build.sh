@@ -61,6 +61,7 @@ flock --nonblock 9 || { say "waiting for another build"; flock 9; }
 printf '[storage]\ndriver = "overlay"\ngraphroot = "%s"\nrunroot = "%s"\n' "$CACHE"/buildah{,-run} \
     >"$CONTAINERS_STORAGE_CONF"
 buildah inspect --type image localhost/python &>/dev/null || quietly "the bases" bases
+quietly "the console's pages" make pages # the images take them with the rest of src/
 source_tag=$(content_tag gateway)
 for name in postgres test-agent operator gateway; do
     case $name in

@@ -9,7 +9,7 @@ from tests.chart.support import ROOT, pods, render
 
 
 def make(*args):
-    command = ["make", "--no-print-directory", "ENGINE=echo", *args]
+    command = ["make", "--no-print-directory", "--assume-old=pages", "ENGINE=echo", *args]
     return subprocess.run(command, cwd=ROOT, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
 
 
