@@ -1,6 +1,6 @@
 """`diagnose`: why runs failed, from files or from the ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
 
@@ -12,11 +12,13 @@ from agentguard.cli.batches import tracking
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
 from agentguard.cli.output import json_option, print_json
 from agentguard.diagnosis.cases.asking import Finder, once_a_signature
+from agentguard.diagnosis.cases.similar import Search
 from agentguard.diagnosis.result import Diagnosis
 from agentguard.errors import AgentGuardError
 from agentguard.home import Home
 from agentguard.llm.client import Chat
 from agentguard.llm.settings import Settings
+from agentguard.trace.recording import Recording
 
 
 @click.command()
@@ -33,12 +35,25 @@ def diagnose(targets: tuple[str, ...], as_json: bool) -> None:
     diagnose_all(runs_or_files(targets), as_json)
 
 
-def diagnose_all(inputs: Sequence[Batch | str], as_json: bool) -> None:
-    """Text names a run in the ledger."""
+def diagnoser(similar: Search) -> Callable[[Recording], Diagnosis]:
+    """With the language model of the environment, if it names one."""
     from agentguard.diagnosis import graph  # a second of imports, which --help need not wait for
 
     settings = Settings.from_environment()
     chat = Chat(settings) if settings else None
+
+    def diagnosed(recording: Recording) -> Diagnosis:
+        try:
+            return graph.diagnose(recording, chat, similar=similar)
+        except Exception as error:  # its message may quote the run, unredacted
+            problem = f"could not be diagnosed, through a fault of AgentGuard's ({type(error).__name__})"
+            raise AgentGuardError(problem, place=recording.source) from None
+
+    return diagnosed
+
+
+def diagnose_all(inputs: Sequence[Batch | str], as_json: bool) -> None:
+    """Text names a run in the ledger."""
     diagnoses: list[Diagnosis] = []
     count = sum(1 if isinstance(each, str) else len(each) for each in inputs)
     with ExitStack() as stack, tracking("Diagnosing", count) as tracker:
@@ -47,13 +62,12 @@ def diagnose_all(inputs: Sequence[Batch | str], as_json: bool) -> None:
             any(isinstance(each, str) for each in inputs) or Home.from_environment().people_socket.exists()
         )
         finder = Finder(people if running else None)
-        similar = finder if as_json else once_a_signature(finder)
+        diagnosed = diagnoser(finder if as_json else once_a_signature(finder))
         for recording in recordings_in(inputs, people, tracker):
             try:
-                diagnosis = graph.diagnose(recording, chat, similar=similar)
-            except Exception as error:  # its message may quote the run, unredacted
-                problem = f"could not be diagnosed, through a fault of AgentGuard's ({type(error).__name__})"
-                tracker.refuse(AgentGuardError(problem, place=recording.source))
+                diagnosis = diagnosed(recording)
+            except AgentGuardError as error:
+                tracker.refuse(error)
                 continue
             for warning in diagnosis.warnings:
                 tracker.tell(f"warning: {diagnosis.source}: {warning}")

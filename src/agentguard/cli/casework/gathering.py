@@ -2,24 +2,20 @@
 
 import os
 import re
-import secrets
-from hashlib import sha256
 
 import click
 
 from agentguard.adapters.reading import read_path
-from agentguard.casegraph.sources import Diagnosed, RunSource, Sources
+from agentguard.casegraph.saved import saved_run
+from agentguard.casegraph.sources import Diagnosed, Sources
 from agentguard.cli.connection import CONNECT, connect
 from agentguard.cli.stored_runs import recordings_of, run_named
 from agentguard.client.casework import sources_of, with_own_entries
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
-from agentguard.guard.sealing import Sealer
 from agentguard.text import one_line
-from agentguard.trace.chain import canonical, document
 
 _ID = re.compile(r"(inc|run|case)_[0-9a-z]+|[0-9a-f]{4,20}", re.IGNORECASE)
-_CUT_DIGEST = re.compile(r"hmac-sha256 [0-9a-f]{64}")
 
 
 def case_id(people: BasePeople, reference: str) -> str:
@@ -35,9 +31,13 @@ def case_id(people: BasePeople, reference: str) -> str:
     return reference
 
 
-def gather(reference: str) -> Sources:
+def names_a_file(reference: str) -> bool:
     on_cluster = CONNECT in click.get_current_context().meta  # where a file must not shadow an AgentRun
-    if not on_cluster and (os.path.isfile(reference) or not _ID.fullmatch(reference)):
+    return not on_cluster and (os.path.isfile(reference) or not _ID.fullmatch(reference))
+
+
+def gather(reference: str) -> Sources:
+    if names_a_file(reference):
         return _of_file(reference)
     with connect() as people:
         stored = people.read_casework(case_id(people, reference))
@@ -63,12 +63,5 @@ def _of_file(path: str) -> Sources:
         )
     for warning in recording.warnings:
         click.echo(f"warning: {one_line(path)}: {one_line(warning, 2000)}", err=True)
-    sealer = Sealer(secrets.token_bytes(32))  # it signs only the middle of a cut text, which no graph shows
-    events = [sealer.seal(each) for each in recording.events]
-    content = _CUT_DIGEST.sub("", canonical([document(each) | {"source": None} for each in events]))
-    run = RunSource(
-        id=f"run_{sha256(content.encode()).hexdigest()[:20]}",
-        events=events,
-        diagnosis=Diagnosed.of(graph.diagnose(recording).model_dump(mode="json")),
-    )
+    run = saved_run(recording.events, Diagnosed.of(graph.diagnose(recording).model_dump(mode="json")))
     return Sources(id=run.id, runs=[run])

@@ -20,6 +20,7 @@ COMMANDS = {
         "events": ("kubectl.events:events", "Show or follow an AgentRun's calls, decisions and drift."),
         "runs": ("runs:runs", "List, show, diff, check out, export, verify and continue runs."),
         "diagnose": ("kubectl.diagnose:diagnose", "Say why a run failed, with evidence."),
+        "report": ("report:report", "Write a run or a case as one page that opens offline."),
         "bisect": ("bisect:bisect", "Find the call that broke a run's check, by experiment."),
         "replay": ("replay:replay", "Rebuild a run's decisions, repeat its calls, or rehearse a fault."),
         "case": ("casework:case", "Work an incident as a graph: evidence, claims, steps and approvals."),

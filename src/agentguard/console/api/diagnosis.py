@@ -1,24 +1,22 @@
-from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 
 from agentguard.client.chains import verified_events
-from agentguard.client.people import BasePeople
 from agentguard.console.caller import Caller
+from agentguard.console.diagnosing import stored_diagnosis
 from agentguard.console.views.diagnosis import (
     BisectProgress,
     Confirmation,
     RunDiagnosis,
     bisect_progress,
-    run_diagnosis,
 )
 from agentguard.diagnosis.cases.asking import search_ledger
 from agentguard.diagnosis.cases.case import Case
-from agentguard.errors import ConflictError, NotFoundError
+from agentguard.errors import ConflictError
 from agentguard.trace.recording import Recording
-from agentguard.v1.people_pb2 import Correction, GetDiagnosisResponse
+from agentguard.v1.people_pb2 import Correction
 from agentguard.v1.replays_pb2 import ReplayHandle, ReplayProgress, StartReplayRequest
 
 router = APIRouter(tags=["diagnosis"])
@@ -31,7 +29,7 @@ Fresh = Annotated[bool, Query(description="Diagnose the run as it stands, by the
 def get_diagnosis(run_id: RunId, people: Caller, fresh: Fresh = False) -> RunDiagnosis:
     """What a worker made of the run when it last ended."""
     stored = people.diagnosis(run_id)
-    view = run_diagnosis(stored, _case_of(people, stored))
+    view = stored_diagnosis(people, stored)
     if not fresh:
         return view
     from agentguard.diagnosis import graph  # a second of imports, which the console need not start with
@@ -39,7 +37,7 @@ def get_diagnosis(run_id: RunId, people: Caller, fresh: Fresh = False) -> RunDia
     events = verified_events(people, stored.run.id)
     recording = Recording(stored.run.id, "ledger", events, stored.run.name)
     diagnosis = graph.diagnose(recording, similar=partial(search_ledger, people))
-    return view.model_copy(update={"diagnosis": diagnosis, "events": len(events), "under_way": False})
+    return view.replaced_by(diagnosis, len(events))
 
 
 @router.post("/runs/{run_id}/diagnosis/confirmation")
@@ -66,9 +64,3 @@ def get_bisect(
     """Ask until `result` is there. If the worker could not bisect, its reason is the error."""
     handle = ReplayHandle(run_id=people.run(run_id).id, token=token)
     return bisect_progress(token, people.poll_replay(handle))
-
-
-def _case_of(people: BasePeople, stored: GetDiagnosisResponse) -> Case | None:
-    with suppress(NotFoundError):  # old candidates are dropped
-        return Case.model_validate_json(people.case(stored.case_id)) if stored.case_id else None
-    return None

@@ -1,5 +1,7 @@
 """Why a run failed, what bisect found, and who vouches for it."""
 
+from typing import Self
+
 from pydantic import Field
 
 from agentguard.diagnosis.cases.case import Case, Text
@@ -27,6 +29,9 @@ class RunDiagnosis(Model):
     """What bisect last found."""
     may_bisect: bool = False
     """It was recorded beside the agent, where snapshots are taken."""
+
+    def replaced_by(self, diagnosis: Diagnosis, events: int) -> Self:
+        return self.model_copy(update={"diagnosis": diagnosis, "events": events, "under_way": False})
 
 
 class Confirmation(Model):

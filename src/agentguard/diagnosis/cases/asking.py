@@ -35,9 +35,11 @@ def once_a_signature(search: Search) -> Search:
 class Finder:
     """After one failure it leaves the ledger alone, so that a batch does not wait for it at every run."""
 
-    def __init__(self, people: Callable[[], "BasePeople"] | None) -> None:
+    def __init__(
+        self, people: Callable[[], "BasePeople"] | None, *, why_not: str = "AgentGuard is not running"
+    ) -> None:
         self._people, self._starter = people, switched_on()
-        self._trouble = "AgentGuard is not running"
+        self._trouble = why_not
 
     def __call__(self, query: Query) -> Similar:
         query = query.model_copy(update={"starter": self._starter})

@@ -1,0 +1,124 @@
+"""What a report is about, gathered from files or from the ledger. All of it is redacted."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from agentguard.casegraph.saved import saved_run
+from agentguard.casegraph.sources import Diagnosed, RunSource, Sources
+from agentguard.client.casework import sources_of, with_own_entries
+from agentguard.client.people import BasePeople
+from agentguard.console.diagnosing import stored_diagnosis
+from agentguard.console.views.diagnosis import RunDiagnosis
+from agentguard.console.views.outline import RunOutline, run_outline
+from agentguard.console.views.runs import RunSummary, recorded_run, run_summary
+from agentguard.diagnosis.excerpts import redacted
+from agentguard.diagnosis.result import Diagnosis
+from agentguard.errors import AgentGuardError, InvalidInputError, UnavailableError
+from agentguard.plans.record import Plan
+from agentguard.snapshots.unified import unified
+from agentguard.trace.events import Bisection, Event
+from agentguard.trace.recording import Recording
+
+MOST_RUNS = 500
+MOST_DIFF_CHARACTERS = 16 * 2**20
+
+Diagnose = Callable[[Recording], Diagnosis]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportedRun:
+    summary: RunSummary
+    events: Sequence[Event]
+    outline: RunOutline
+    diagnosis: RunDiagnosis
+    plans: Sequence[Plan] = ()
+    diffs: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """By the trees before and after."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    runs: Sequence[ReportedRun]
+    cases: Sequence[Sources]
+    """One, or for a file of several runs, one of each."""
+    recorded_elsewhere: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    """What was left out, and why."""
+
+
+def of_recordings(recordings: Iterable[Recording], diagnose: Diagnose) -> Contents:
+    found: dict[str, tuple[ReportedRun, RunSource]] = {}
+    for recording in recordings:
+        if len(found) == MOST_RUNS:
+            raise InvalidInputError(f"A report takes at most {MOST_RUNS} runs", fix="Name fewer.")
+        # Whoever gets the page need not learn the folders of this machine.
+        diagnosis = diagnose(replace(recording, source=redacted(PurePath(recording.source).name)))
+        run = saved_run(recording.events, _as_graphed(diagnosis))
+        bisections = (each for each in reversed(run.events) if isinstance(each, Bisection))
+        view = RunDiagnosis(
+            diagnosis=diagnosis, events=len(run.events), running=False, bisection=next(bisections, None)
+        )
+        summary, outline = recorded_run(run.id, run.events, diagnosis), run_outline(run.id, run.events)
+        found[run.id] = ReportedRun(summary=summary, events=run.events, outline=outline, diagnosis=view), run
+    return Contents(
+        runs=[reported for reported, _ in found.values()],
+        cases=[Sources(id=run.id, runs=[run]) for _, run in found.values()],
+    )
+
+
+def of_ledger(
+    people: BasePeople, case_id: str, events_of: Callable[[str], Sequence[Event]], diagnose: Diagnose
+) -> Contents:
+    """A run's id names its own case."""
+    stored = people.read_casework(case_id)
+    sources = sources_of(people, stored, events_of)
+    runs = [_of_stored(people, each, diagnose) for each in sources.runs]
+    graphed = [
+        replace(source, diagnosis=run.diagnosis.diagnosis and _as_graphed(run.diagnosis.diagnosis))
+        for source, run in zip(sources.runs, runs, strict=True)
+    ]
+    return Contents(
+        runs=runs, cases=[replace(sources, runs=graphed)], recorded_elsewhere=with_own_entries(stored)
+    )
+
+
+def with_diffs(contents: Contents, people: BasePeople) -> Contents:
+    """Adds what is read from snapshots, as far as the person may and there is room."""
+    runs, notes, room = [], [], MOST_DIFF_CHARACTERS
+    for run in contents.runs:
+        diffs, store = {}, people.snapshots(run.summary.id)
+        for before, after in dict.fromkeys((each.before, each.after) for each in run.outline.changes):
+            if room <= 0:
+                notes.append(f"Later diffs of {run.summary.id} are left out, since the page is full.")
+                break
+            try:
+                diffs[before, after] = asyncio.run(unified(store, before, after))
+            except UnavailableError:
+                raise
+            except AgentGuardError as error:
+                notes.append(f"Diffs of {run.summary.id} are left out: {error.problem}.")
+                break
+            room -= len(diffs[before, after])
+        runs.append(replace(run, diffs=diffs, plans=[people.plan(each.id) for each in run.plans]))
+    return replace(contents, runs=runs, notes=[*contents.notes, *notes])
+
+
+def _of_stored(people: BasePeople, run: RunSource, diagnose: Diagnose) -> ReportedRun:
+    stored = people.diagnosis(run.id)
+    view = stored_diagnosis(people, stored)
+    if view.running or view.under_way or not view.diagnosis:
+        diagnosis = diagnose(Recording(run.id, "ledger", run.events, stored.run.name))
+        view = view.replaced_by(diagnosis, len(run.events))
+    return ReportedRun(
+        summary=run_summary(stored.run).model_copy(update={"events": len(run.events)}),  # it may have grown
+        events=run.events,
+        outline=run_outline(run.id, run.events),
+        diagnosis=view,
+        plans=run.plans,
+    )
+
+
+def _as_graphed(diagnosis: Diagnosis) -> Diagnosed:
+    return Diagnosed.of(diagnosis.model_dump(mode="json"))
