@@ -27,6 +27,7 @@ PUSH_PATH = f"{PATH}/push"  # likewise
 LARGE_CALLS = {"ImportCases": IMPORT_PATH, "OpenCasework": IMPORT_PATH} | dict.fromkeys(
     ("PushSet", "PushSetFiles", "PushCorpus"), PUSH_PATH
 )
+WAIT = "WaitForChanges"  # an open console always has one under way, so these are counted apart
 NAMESPACE_PATTERN = r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 Namespace = Annotated[str, Field(pattern=NAMESPACE_PATTERN)]
 
@@ -56,6 +57,7 @@ class Caller(BaseModel):
     ticket: Ticket
     namespace: Namespace | None
     """None means all of them."""
+    method: str = ""
 
 
 class Call(Caller):

@@ -1,6 +1,5 @@
 """The API server over kept-alive HTTP, for a console, which calls too often to run kubectl each time."""
 
-import threading
 from collections.abc import Callable
 from http import HTTPStatus
 
@@ -18,7 +17,6 @@ from agentguard.errors import AgentGuardError
 from agentguard.trace.chain import Document
 
 _REVIEWS = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
-_CALLS_AT_ONCE = 4  # a page asks for more at once than the gateway allows a person, so the rest wait here
 
 
 class HttpApiServer(ApiServer):
@@ -33,7 +31,6 @@ class HttpApiServer(ApiServer):
         self._headers = {"Content-Type": "application/json"}
         if token:
             self._headers["Authorization"] = f"Bearer {token}"
-        self._turns = threading.Semaphore(_CALLS_AT_ONCE)
 
     def whoami(self) -> Document:
         review = {"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}
@@ -48,8 +45,7 @@ class HttpApiServer(ApiServer):
 
     def _send(self, method: str, path: str, body: str | None = None) -> str:
         try:
-            with self._turns:
-                response = self._client.request(method, path, content=body, headers=self._headers)
+            response = self._client.request(method, path, content=body, headers=self._headers)
         except httpx2.HTTPError as error:
             raise NoClusterError(f"The API server does not answer ({error!r})") from None
         if response.status_code == HTTPStatus.UNAUTHORIZED:

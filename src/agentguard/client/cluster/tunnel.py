@@ -3,6 +3,7 @@
 import re
 import secrets
 import threading
+from contextlib import nullcontext
 from functools import cached_property
 
 from pydantic import ValidationError
@@ -10,13 +11,23 @@ from pydantic import ValidationError
 from agentguard.client.cluster.api_server import ApiServer, NoClusterError, path_of
 from agentguard.errors import AgentGuardError, NotFoundError, NotPermittedError, UnavailableError
 from agentguard.kube.names import GATEWAY, GROUP, VERSION
-from agentguard.kube.people_calls import LARGE_CALLS, PATH, BadTicketError, Call, Reply, Ticket, how_to_grant
+from agentguard.kube.people_calls import (
+    LARGE_CALLS,
+    PATH,
+    WAIT,
+    BadTicketError,
+    Call,
+    Reply,
+    Ticket,
+    how_to_grant,
+)
 from agentguard.resources.ledger_ticket import ticket_name
 from agentguard.trace.chain import Document
 
 _WEBHOOK = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/agentguard"
 _CREDENTIAL_ID = "authentication.kubernetes.io/credential-id"  # may be new with each run of kubectl
 _TICKETS_A_CALL = 4  # each replica that has just started refuses one
+_CALLS_AT_ONCE = 4  # a page asks for more at once than the gateway allows a person, so the rest wait here
 
 
 class Tunnel:
@@ -25,6 +36,7 @@ class Tunnel:
         self._api, self._namespace = api, namespace
         self._ticket: Ticket | None = None
         self._renewing = threading.Lock()  # a console's threads share one ticket
+        self._turns = threading.Semaphore(_CALLS_AT_ONCE)
 
     @cached_property
     def user(self) -> Document:
@@ -63,7 +75,8 @@ class Tunnel:
         service = f"/api/v1/namespaces/{self.guard_namespace}/services/https:{GATEWAY}:people"
         path = LARGE_CALLS.get(method, PATH)
         try:
-            answer = self._api.post(f"{service}/proxy{path}", call.model_dump_json())
+            with nullcontext() if method == WAIT else self._turns:
+                answer = self._api.post(f"{service}/proxy{path}", call.model_dump_json())
             replies = [Reply.model_validate_json(line) for line in answer.split("\n") if line]
         except NoClusterError:
             raise

@@ -48,6 +48,7 @@ def _api_server() -> httpx2.Client:
         base_url=httpx2.URL(scheme="https", host=host, port=int(port)),
         verify=ssl.create_default_context(cafile=_CLUSTER_CA),
         timeout=SECONDS,
+        limits=httpx2.Limits(max_connections=None),  # each open console holds one while it waits for changes
         trust_env=False,
     )
 

@@ -30,6 +30,7 @@ from agentguard.kube.people_calls import (
     METHODS,
     PATH,
     PUSH_PATH,
+    WAIT,
     Call,
     Caller,
     Failure,
@@ -57,7 +58,7 @@ _LARGEST_CALL_BYTES = {
 }
 _CALL_SECONDS = 60
 _EVENT_BYTES_A_CALL = 4 * 2**20  # the caller asks for the rest, and so is checked again
-_CALLS_A_PERSON = 8
+_CALLS_A_PERSON, _WAITS_A_PERSON = 8, 32
 # Neither made-up tickets nor readers may take the API server, or the database's connections, from agents.
 _CHECKS_AT_ONCE, _READS_AT_ONCE = 4, 3
 log = structlog.get_logger()
@@ -69,7 +70,7 @@ class PeopleRoutes:
         self._service, self._runs = PeopleService(core, nullcontext), core.ledger.runs
         self._api, self._tickets = api, tickets
         self._checks, self._reads = asyncio.Semaphore(_CHECKS_AT_ONCE), asyncio.Semaphore(_READS_AT_ONCE)
-        self._calls = Counter[str]()
+        self._calls = Counter[tuple[str, bool]]()
         self._importing = asyncio.Lock()  # one large body in memory at a time
 
     def routes(self) -> list[web.RouteDef]:
@@ -109,7 +110,7 @@ class PeopleRoutes:
         async with self._checks:
             user = await self._tickets.holder(caller.ticket)
         person = ClusterPerson(self._api, self._runs, user, caller.namespace or "")
-        with self._counted(person.name):
+        with self._counted(person.name, waits=caller.method == WAIT and not importing):
             if request.path == IMPORT_PATH:
                 with _refusal_logged(person, "ImportCases"):
                     await person.scope("confirm")
@@ -141,14 +142,15 @@ class PeopleRoutes:
                 yield await method(request, person)
 
     @contextmanager
-    def _counted(self, user: str) -> Iterator[None]:
-        if self._calls[user] >= _CALLS_A_PERSON:
-            raise UnavailableError(f"{user} has {_CALLS_A_PERSON} calls under way", fix="Let one end first.")
-        self._calls[user] += 1
+    def _counted(self, user: str, *, waits: bool) -> Iterator[None]:
+        most = _WAITS_A_PERSON if waits else _CALLS_A_PERSON
+        if self._calls[user, waits] >= most:
+            raise UnavailableError(f"{user} has {most} calls under way", fix="Let one end first.")
+        self._calls[user, waits] += 1
         try:
             yield
         finally:
-            self._calls -= Counter([user])
+            self._calls -= Counter([(user, waits)])
 
 
 @contextmanager
