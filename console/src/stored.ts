@@ -1,4 +1,4 @@
-type Name = "token" | "theme" | "language" | "shortcuts" | "returnTo";
+type Name = "token" | "theme" | "language" | "shortcuts";
 
 // A browser can refuse storage, as for a report in a sandboxed frame. A value then lasts as long as the page.
 const unsaved = new Map<Name, string>();

@@ -1,8 +1,8 @@
-import { MutationCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import i18next from "i18next";
 import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
-import { ApiError, isPassing, refusal } from "./errors";
+import { ApiError, isPassing, refusal, statusOf } from "./errors";
 import { chosenNamespace } from "./namespace";
 import { embeddedAnswer, report } from "./offline";
 import type { paths } from "./schema";
@@ -39,7 +39,19 @@ export const client = createFetchClient<paths>(
 
 export const api = createQueryHooks(client);
 
+const SESSION = "/api/v1/session";
+
+/** The shell asks for a new sign-in once the session itself is refused. */
+export function recheckSession(): void {
+  void queryClient.invalidateQueries({ queryKey: ["get", SESSION] }, { cancelRefetch: false });
+}
+
 export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({
+    onError(error, { queryKey: [, route] }) {
+      if (statusOf(error) === 401 && route !== SESSION) recheckSession();
+    },
+  }),
   // Also after a refusal: it often means that someone else has changed the same thing.
   mutationCache: new MutationCache({ onSettled: () => void queryClient.invalidateQueries() }),
   defaultOptions: {

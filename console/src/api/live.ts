@@ -1,42 +1,70 @@
 import { createParser } from "eventsource-parser";
-import { useEffect, useState } from "react";
-import { queryClient, send } from "./client";
+import { useEffect, useState, useSyncExternalStore } from "react";
+import { recheckSession, send } from "./client";
+import { statusOf } from "./errors";
+import { pause, refreshAfter, refreshFailed } from "./refresh";
 
-export type Connection = "connecting" | "connected" | "reconnecting";
+export type Connection = "connecting" | "connected" | "reconnecting" | "refused";
 
 const RETRY_MS = 1000;
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const RETRY_REFUSED_MS = 30_000;
+/** The server sends a comment every 15 seconds, so this much silence is a connection that died unnoticed. */
+const SILENCE_MS = 40_000;
 
-async function follow(signal: AbortSignal, onConnection: (connection: Connection) => void) {
-  const headers = new Headers();
-  while (!signal.aborted) {
-    try {
-      const { body } = await send("/api/v1/changes", { headers, signal });
-      onConnection("connected");
-      const parser = createParser({
-        onEvent({ id }) {
-          if (id) headers.set("Last-Event-ID", id);
-          void queryClient.invalidateQueries();
-        },
-      });
-      await body
-        ?.pipeThrough(new TextDecoderStream())
-        .pipeTo(new WritableStream({ write: (text) => parser.feed(text) }));
-    } catch {
-      // However the stream ended, the remedy is the same.
-    }
-    if (!signal.aborted) onConnection("reconnecting");
-    await pause(RETRY_MS);
+let lastEventId: string | undefined;
+
+/** By fetch, since the browser's EventSource cannot send a token. */
+async function listen(stop: AbortSignal, onOpen: () => void) {
+  const silence = new AbortController();
+  const watch = () => setTimeout(() => silence.abort(), SILENCE_MS);
+  let timer = watch();
+  const parser = createParser({
+    onEvent({ id, event, data }) {
+      if (event === "change") refreshAfter(JSON.parse(data));
+      lastEventId = id ?? lastEventId;
+    },
+  });
+  function write(text: string) {
+    clearTimeout(timer);
+    timer = watch();
+    parser.feed(text);
+  }
+  const { body } = await send("/api/v1/changes", {
+    headers: lastEventId ? { "Last-Event-ID": lastEventId } : {},
+    signal: AbortSignal.any([stop, silence.signal]),
+  });
+  onOpen();
+  await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
+}
+
+async function follow(stop: AbortSignal, tell: (connection: Connection) => void) {
+  function onOpen() {
+    tell("connected");
+    refreshFailed();
+  }
+  while (!stop.aborted) {
+    const status = await listen(stop, onOpen).catch(statusOf);
+    if (stop.aborted) return;
+    if (status === 401) recheckSession();
+    tell(status === 403 ? "refused" : "reconnecting");
+    await pause(status === 403 ? RETRY_REFUSED_MS : RETRY_MS);
   }
 }
 
-/** Keeps what is shown up to date. */
+function onVisibility(listener: () => void) {
+  document.addEventListener("visibilitychange", listener);
+  return () => document.removeEventListener("visibilitychange", listener);
+}
+
+/** Keeps what is shown up to date. A hidden tab lets go and resumes, since a browser has six connections to a host. */
 export function useLiveUpdates(): Connection {
   const [connection, setConnection] = useState<Connection>("connecting");
+  const hidden = useSyncExternalStore(onVisibility, () => document.hidden);
   useEffect(() => {
+    if (hidden) return;
     const stop = new AbortController();
     void follow(stop.signal, setConnection);
     return () => stop.abort();
-  }, []);
+  }, [hidden]);
   return connection;
 }

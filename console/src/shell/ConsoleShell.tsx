@@ -1,6 +1,6 @@
 import { Activity, Database, Gauge, Inbox, Network, Scale } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { ApiError, useSession } from "../api";
+import { ApiError, api, useSession } from "../api";
 import { useLiveUpdates } from "../api/live";
 import { Frame } from "./Frame";
 import { Place } from "./Place";
@@ -9,20 +9,22 @@ import styles from "./Shell.module.css";
 import { SignIn } from "./SignIn";
 
 export function ConsoleShell() {
-  const { error, isPending } = useSession();
+  const { error, isFetched } = useSession();
   if (error instanceof ApiError && error.status === 401) return <SignIn path={error.signIn} />;
-  return isPending ? null : <SignedIn />;
+  return isFetched && <SignedIn />;
 }
 
 function SignedIn() {
   const { t } = useTranslation();
   const connection = useLiveUpdates();
+  const { data: inbox } = api.useQuery("get", "/api/v1/requests");
+  const waiting = inbox?.requests.length ? `${inbox.requests.length}${inbox.more ? "+" : ""}` : undefined;
   return (
     <Frame
       place={<Place />}
       links={
         <>
-          <SectionLink to="/inbox" label={t("nav.inbox")} icon={Inbox} letter="i" />
+          <SectionLink to="/inbox" label={t("nav.inbox")} icon={Inbox} letter="i" waiting={waiting} />
           <SectionLink to="/runs" label={t("nav.runs")} icon={Activity} letter="r" />
           <SectionLink to="/cases" label={t("nav.cases")} icon={Network} letter="c" />
           <SectionLink to="/policies" label={t("nav.policies")} icon={Scale} letter="p" />
@@ -37,9 +39,9 @@ function SignedIn() {
       }
       banner={
         <div role="status">
-          {connection === "reconnecting" && (
+          {(connection === "reconnecting" || connection === "refused") && (
             <p className={styles.banner} data-tone="warn">
-              {t("connection.stale")}
+              {t(`stale.${connection}`)}
             </p>
           )}
         </div>

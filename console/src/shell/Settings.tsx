@@ -59,7 +59,12 @@ export function Settings() {
             <Fact label={t("session.signedInAs")}>
               <Text>{session.person}</Text>
             </Fact>
-            <Fact label={t("session.version")}>{session.version}</Fact>
+            <Fact label={t("session.version")}>
+              {session.version} ·{" "}
+              <a href="licenses.txt" target="_blank" rel="noopener">
+                {t("settings.licences")}
+              </a>
+            </Fact>
           </Facts>
         )}
         <ErrorNotice error={signOut.error} />
