@@ -41,8 +41,8 @@ def _body(response):
 
 
 @contextmanager
-def running_console(stack, *flags):
-    command = [BIN / "agentguard", "console", "--json", "--port", "0", *flags]
+def running_console(stack, *flags, program=BIN / "agentguard"):
+    command = [program, "console", "--json", "--port", "0", *flags]
     with (
         tempfile.NamedTemporaryFile(prefix="agentguard-console-") as log,
         subprocess.Popen(command, env=stack.env, stdout=subprocess.PIPE, stderr=log) as process,
