@@ -5,6 +5,7 @@ from fastapi import APIRouter, Query
 
 from agentguard.console.caller import Caller
 from agentguard.console.views.plans import PlanDetail, PlanList, PlanSummary, plan_detail, plan_summary
+from agentguard.trace.terms import Capture
 
 router = APIRouter(tags=["plans"])
 
@@ -17,7 +18,8 @@ def list_plans(
     offset: Annotated[int, Query(ge=0, le=2**30)] = 0,
 ) -> PlanList:
     found = tuple(map(plan_summary, islice(people.plans(run_id, offset + limit + 1), offset, None)))
-    return PlanList(plans=found[:limit], more=len(found) > limit)
+    live = people.run(run_id).capture == Capture.LIVE
+    return PlanList(plans=found[:limit], more=len(found) > limit, can_propose=live)
 
 
 @router.post("/runs/{run_id}/plans", status_code=202)
@@ -29,7 +31,8 @@ def propose_plan(people: Caller, run_id: str) -> PlanSummary:
 @router.get("/plans/{plan_id}")
 def get_plan(people: Caller, plan_id: str) -> PlanDetail:
     """To approve it, give a verdict on its request."""
-    return plan_detail(people.plan(plan_id))
+    plan = people.plan(plan_id)
+    return plan_detail(plan, Capture(people.run(plan.run_id).capture))
 
 
 @router.post("/plans/{plan_id}/cancel", status_code=202)

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, JsonValue
 from agentguard.plans.record import Approved, Phase, Plan, Review, StepRecord, Transition, Verification
 from agentguard.plans.registry import REGISTRY, Changes, Compensation, Risk, targets_of
 from agentguard.resources.recovery_plan import PlanStep, RecoveryPlanSpec
-from agentguard.trace.terms import Model
+from agentguard.trace.terms import Capture, Model
 
 
 class Argument(Model):
@@ -59,9 +59,13 @@ class PlanList(Model):
     plans: tuple[PlanSummary, ...]
     """The newest first."""
     more: bool
+    can_propose: bool
+    """Only a live run has a workspace to recover."""
 
 
 class PlanDetail(PlanSummary):
+    capture: Capture
+    """Of its run."""
     evidence: tuple[str, ...]
     review: Review | None
     approved: Approved | None
@@ -102,9 +106,10 @@ def plan_summary(plan: Plan) -> PlanSummary:
     )
 
 
-def plan_detail(plan: Plan) -> PlanDetail:
+def plan_detail(plan: Plan, capture: Capture) -> PlanDetail:
     return PlanDetail(
         **dict(plan_summary(plan)),
+        capture=capture,
         evidence=plan.evidence,
         review=plan.review,
         approved=plan.approved,
