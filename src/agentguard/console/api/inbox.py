@@ -19,7 +19,7 @@ from agentguard.console.views.inbox import (
 )
 from agentguard.errors import ConflictError, NotFoundError
 from agentguard.trace.events import Decision, ToolCall
-from agentguard.v1.people_pb2 import Hold
+from agentguard.v1.people_pb2 import FindEventsRequest, Hold
 
 _LOOKED_BACK = 64  # events, of which a call takes three or four
 
@@ -46,7 +46,7 @@ def list_requests(
 def get_request(people: Caller, request_id: str) -> RequestDetail:
     """All that a verdict covers. For a plan, that is also the plan itself."""
     hold = people.hold(request_id)
-    if not hold.decision_id:
+    if hold.plan_id or hold.case_id:
         return _without_a_call(people, hold)
     found = people.decision(hold.decision_id)
     call = held_call(
@@ -60,7 +60,7 @@ def get_request(people: Caller, request_id: str) -> RequestDetail:
 def get_request_diff(people: Caller, request_id: str) -> RequestDiff:
     """Of a held call. It reads snapshots, which on a cluster takes a right of its own."""
     hold = people.hold(request_id)
-    if not hold.decision_id:
+    if hold.plan_id or hold.case_id:
         raise NotFoundError(f"{hold.id} is not about a call", fix="A plan has its own diff, and a step none.")
     return diff_beside(people, hold)
 
@@ -78,5 +78,8 @@ def give_verdict(people: Caller, request_id: str, answer: Answer) -> RequestSumm
 
 def _without_a_call(people: BasePeople, hold: Hold) -> RequestDetail:
     run, asked = people.run(hold.run_id), hold.created.ToDatetime(UTC)
-    latest = events_between(people, run.id, run.events - _LOOKED_BACK, run.events)
+    until = run.events  # a step's request leaves no event, and a plan's does
+    if hold.decision_id:
+        [until] = people.find_events(FindEventsRequest(run_id=run.id, event_id=hold.decision_id))
+    latest = events_between(people, run.id, until - _LOOKED_BACK, until)
     return request_detail(hold, run, None, [each for each in latest if each.time and each.time <= asked])

@@ -1,0 +1,28 @@
+import { useTranslation } from "react-i18next";
+import type { Schema } from "../api";
+import { Code, Row, Stack, Text } from "../ui";
+
+const AT_A_GLANCE = { lines: 6, characters: 400 };
+
+/** Never cut. The size of a long one is stated, since blank lines could push its end out of sight. */
+export function Arguments({ values, maxHeight }: { values: Schema<"Argument">[]; maxHeight?: number }) {
+  const { t } = useTranslation("inbox");
+  if (values.length === 0) return <p className="muted">{t("subject.noArguments")}</p>;
+  return values.map(({ name, text }) => {
+    const lines = text.split("\n").length;
+    const long = lines > AT_A_GLANCE.lines || text.length > AT_A_GLANCE.characters;
+    return (
+      <Stack key={name} gap={1}>
+        <Row spread className="small">
+          <Text mono muted>
+            {name}
+          </Text>
+          {long && <strong>{t("subject.size", { lines, characters: text.length })}</strong>}
+        </Row>
+        <Code block maxHeight={long ? maxHeight : undefined}>
+          {text}
+        </Code>
+      </Stack>
+    );
+  });
+}
