@@ -32,7 +32,7 @@ class CaseSummary(Model):
 
 
 class CaseList(Model):
-    cases: tuple[CaseSummary, ...]
+    items: tuple[CaseSummary, ...]
     """The latest activity first."""
     more: bool
     """A higher `limit` would give more."""
@@ -62,7 +62,7 @@ class CaseExport(Model):
 
 
 def case_list(cases: Sequence[Casework], limit: int) -> CaseList:
-    return CaseList(cases=tuple(map(_summary, cases[:limit])), more=len(cases) > limit)
+    return CaseList(items=tuple(map(_summary, cases[:limit])), more=len(cases) > limit)
 
 
 def workbench(sources: Sources, recorded_elsewhere: Iterable[str] = ()) -> Workbench:
