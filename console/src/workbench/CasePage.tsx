@@ -1,11 +1,47 @@
-import { useTranslation } from "react-i18next";
-import { Loading, Page } from "../ui";
+import { ListOrdered } from "lucide-react";
+import { useParams } from "react-router";
+import { api, useOffline } from "../api";
+import { Badge, CaptureBadge, LinkButton, Loaded, Page, SearchBox, useParam } from "../ui";
+import { Export } from "./Export";
+import { Status } from "./NodeRow";
+import { Workbench } from "./Workbench";
+import { useWords } from "./words";
 
 export function CasePage() {
-  const { t } = useTranslation();
+  const t = useWords();
+  const offline = useOffline();
+  const { id = "" } = useParams();
+  const [words, search] = useParam("q");
+  const query = api.useQuery("get", "/api/v1/cases/{case_id}", { params: { path: { case_id: id } } });
+  const graph = query.data?.graph;
+  const badges = graph && (
+    <>
+      <CaptureBadge capture={graph.capture} />
+      <Status status={graph.nodes.find((node) => node.id === "case")?.status ?? ""} />
+      {query.data?.findings.some((finding) => finding.severity === "error") && (
+        <Badge tone="danger">{t("lint.unsound")}</Badge>
+      )}
+    </>
+  );
+  const actions = graph && (
+    <>
+      <SearchBox label={t("search.label")} value={words} onChange={search} />
+      {graph.id.startsWith("run_") && (
+        <LinkButton icon={ListOrdered} to={`/runs/${graph.id}`}>
+          {t("theRun")}
+        </LinkButton>
+      )}
+      {!offline && <Export id={graph.id} />}
+    </>
+  );
   return (
-    <Page title={t("nav.cases")}>
-      <Loading />
+    <Page
+      title={graph?.title ?? id}
+      parent={{ to: "/cases", label: t("list.title") }}
+      badges={badges}
+      actions={actions}
+    >
+      <Loaded query={query}>{(shown) => <Workbench key={shown.graph.id} shown={shown} />}</Loaded>
     </Page>
   );
 }
