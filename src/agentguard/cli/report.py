@@ -29,7 +29,7 @@ from agentguard.text import one_line
     required=True,
     help="The page to write.",
 )
-@click.option("--no-diffs", is_flag=True, help="Leave out the diffs of snapshots, and plans' outputs.")
+@click.option("--no-diffs", is_flag=True, help="Leave out what is read from the workspace's snapshots.")
 @json_option
 def report(target: str, out: Path, no_diffs: bool, as_json: bool) -> None:
     """Write the timeline, the diagnosis and the workbench as one page that opens offline.

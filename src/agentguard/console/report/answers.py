@@ -8,7 +8,6 @@ from agentguard.console.report.contents import Contents, ReportedRun
 from agentguard.console.views.cases import workbench
 from agentguard.console.views.diagnosis import RunDiagnosis
 from agentguard.console.views.outline import FileDiff
-from agentguard.console.views.plans import PlanList, plan_detail, plan_summary
 from agentguard.console.views.runs import RunList
 from agentguard.console.views.timeline import timeline_pages
 from agentguard.diagnosis.cases.case import Traits
@@ -35,9 +34,6 @@ def _about(run: ReportedRun) -> Iterator[tuple[str, BaseModel]]:
         yield f"{own}/events?after={after}", page
     for (before, after_tree), patch in run.diffs.items():
         yield f"{own}/diff?before={before}&after={after_tree}", FileDiff(patch=patch)
-    yield f"{own}/plans", PlanList(plans=tuple(map(plan_summary, run.plans)), more=False)
-    for plan in run.plans:
-        yield f"/plans/{plan.id}", plan_detail(plan)
 
 
 def _only_what_is_shown(view: RunDiagnosis) -> RunDiagnosis:

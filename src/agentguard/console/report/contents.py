@@ -16,7 +16,6 @@ from agentguard.console.views.runs import RunSummary, recorded_run, run_summary
 from agentguard.diagnosis.excerpts import redacted
 from agentguard.diagnosis.result import Diagnosis
 from agentguard.errors import AgentGuardError, InvalidInputError, UnavailableError
-from agentguard.plans.record import Plan
 from agentguard.snapshots.unified import unified
 from agentguard.trace.events import Bisection, Event
 from agentguard.trace.recording import Recording
@@ -33,7 +32,6 @@ class ReportedRun:
     events: Sequence[Event]
     outline: RunOutline
     diagnosis: RunDiagnosis
-    plans: Sequence[Plan] = ()
     diffs: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """By the trees before and after."""
 
@@ -101,7 +99,7 @@ def with_diffs(contents: Contents, people: BasePeople) -> Contents:
                 notes.append(f"Diffs of {run.summary.id} are left out: {error.problem}.")
                 break
             room -= len(diffs[before, after])
-        runs.append(replace(run, diffs=diffs, plans=[people.plan(each.id) for each in run.plans]))
+        runs.append(replace(run, diffs=diffs))
     return replace(contents, runs=runs, notes=[*contents.notes, *notes])
 
 
@@ -116,7 +114,6 @@ def _of_stored(people: BasePeople, run: RunSource, diagnose: Diagnose) -> Report
         events=run.events,
         outline=run_outline(run.id, run.events),
         diagnosis=view,
-        plans=run.plans,
     )
 
 
