@@ -2,6 +2,9 @@
 interface Report {
   /** The page to open first, such as "/runs/ID". */
   start: string;
+  runs: string[];
+  /** The ids that have a workbench: one, or for a file of several runs, each run's. */
+  cases: string[];
   /** The answer to each GET, by its path and query. */
   answers: Record<string, unknown>;
 }

@@ -5,7 +5,6 @@ export function Prose({ children }: { children: string }) {
   const parts = children.split("`");
   if (parts.length % 2 === 0) return <Text>{children}</Text>; // a quoted command has a backtick of its own
   return parts.map((part, index) =>
-    // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a string have only their order
     index % 2 ? <Code key={index}>{part}</Code> : <Text key={index}>{part}</Text>,
   );
 }

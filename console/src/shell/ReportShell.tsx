@@ -1,5 +1,6 @@
 import { Activity, FileText, Network } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import { useParams } from "react-router";
 import { report } from "../api/offline";
 import { Frame } from "./Frame";
 import { SectionLink } from "./SectionLink";
@@ -7,7 +8,10 @@ import styles from "./Shell.module.css";
 
 export function ReportShell() {
   const { t } = useTranslation();
-  const [, section, id] = report?.start.split(/[/?]/) ?? [];
+  const { id } = useParams();
+  const { runs = [], cases = [] } = report ?? {};
+  const run = runs.length === 1 ? runs[0] : undefined;
+  const bench = cases.length === 1 ? cases[0] : cases.find((each) => each === id);
   return (
     <Frame
       place={
@@ -17,10 +21,9 @@ export function ReportShell() {
       }
       links={
         <>
-          {section === "runs" && (
-            <SectionLink to={`/runs/${id}`} label={t("report.run")} icon={Activity} letter="r" />
-          )}
-          <SectionLink to={`/cases/${id}`} label={t("report.case")} icon={Network} letter="c" />
+          {run && <SectionLink to={`/runs/${run}`} label={t("report.run")} icon={Activity} letter="r" />}
+          {runs.length > 1 && <SectionLink to="/runs" label={t("nav.runs")} icon={Activity} letter="r" />}
+          {bench && <SectionLink to={`/cases/${bench}`} label={t("report.case")} icon={Network} letter="c" />}
         </>
       }
       banner={

@@ -12,13 +12,14 @@ import { CasePage } from "../workbench/CasePage";
 import { CasesPage } from "../workbench/CasesPage";
 import { ConsoleShell } from "./ConsoleShell";
 import { Crashed, NoSuchPage } from "./DeadEnds";
+import { ReportRuns } from "./ReportRuns";
 import { ReportShell } from "./ReportShell";
 
 const pages: RouteObject[] = [
   { index: true, element: <Navigate replace to={report?.start ?? "/inbox"} /> },
   { path: "inbox/:id?", Component: InboxPage },
   { path: "plans/:id", Component: PlanPage },
-  { path: "runs", Component: RunsPage },
+  { path: "runs", Component: report ? ReportRuns : RunsPage },
   { path: "runs/:id", Component: RunPage },
   { path: "cases", Component: CasesPage },
   { path: "cases/:id", Component: CasePage },
