@@ -1,5 +1,7 @@
 """`console`: serves the web page on loopback, for the person who starts it."""
 
+import os
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -70,7 +72,12 @@ def serve_to(
         else:
             click.echo(address + sign_in.path)
             click.echo("Keep the link to yourself: it can approve in your name. Ctrl-C stops it.", err=True)
-        if not (as_json or no_browser):
+        if not (as_json or no_browser) and _has_desktop():
             link = address + sign_in.path_for_one_use()
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()  # it may block
         serve(app, listener)
+
+
+def _has_desktop() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
