@@ -4,7 +4,10 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source scripts/cluster/common.sh
 
-[[ -n ${AGENTGUARD_TEST_KUBECONFIG:-} ]] || exec scripts/cluster/dev.sh run pytest -m cluster "$@"
+if [[ -z ${AGENTGUARD_TEST_KUBECONFIG:-} ]]; then
+    .venv/bin/python -m tests.cluster.oidc.shared_console # while a registry can still be reached
+    exec scripts/cluster/dev.sh run pytest -m cluster "$@"
+fi
 
 [[ -f $AGENTGUARD_TEST_KUBECONFIG ]] || die "AGENTGUARD_TEST_KUBECONFIG is $AGENTGUARD_TEST_KUBECONFIG, which is not a file."
 AGENTGUARD_TEST_KUBECONFIG=$(realpath "$AGENTGUARD_TEST_KUBECONFIG")

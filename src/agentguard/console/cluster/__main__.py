@@ -55,8 +55,8 @@ def _api_server() -> httpx2.Client:
 
 def main() -> None:
     try:
-        require_pages()
         app = create_app(_sign_in())
+        require_pages()
     except AgentGuardError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(os.EX_CONFIG)
