@@ -1,6 +1,6 @@
 """The shared console as its administrator sets it up, with a real provider that the API server trusts.
 
-`python -m tests.cluster.oidc.shared_console` fetches the provider, since the cluster's network has no registry.
+Run as a module, it fetches the provider: the cluster's network has no registry.
 """
 
 import os
