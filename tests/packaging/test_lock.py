@@ -1,3 +1,4 @@
+import json
 import tomllib
 from pathlib import Path
 
@@ -62,3 +63,9 @@ def test_every_entry_is_pinned_by_hash():
 @pytest.mark.parametrize("trace", ["/", "--index-url", "--extra-index-url", "--find-links"])
 def test_the_lock_names_no_host_or_path(trace):
     assert trace not in LOCK + IMAGES_LOCK
+
+
+def test_the_pages_lock_pins_by_hash_and_names_no_registry():
+    packages = json.loads((ROOT / "console/package-lock.json").read_text())["packages"]
+    del packages[""]  # the console itself
+    assert [name for name, pin in packages.items() if "resolved" in pin or "integrity" not in pin] == []

@@ -8,6 +8,9 @@ import { SectionLink } from "./SectionLink";
 import styles from "./Shell.module.css";
 import { SignIn } from "./SignIn";
 
+/** No change is announced when a request lapses. */
+const LAPSE_CHECK_MS = 30_000;
+
 export function ConsoleShell() {
   const { error, isFetched } = useSession();
   if (error instanceof ApiError && error.status === 401) return <SignIn path={error.signIn} />;
@@ -17,7 +20,7 @@ export function ConsoleShell() {
 function SignedIn() {
   const { t } = useTranslation();
   const connection = useLiveUpdates();
-  const { data: inbox } = api.useQuery("get", "/api/v1/requests");
+  const { data: inbox } = api.useQuery("get", "/api/v1/requests", {}, { refetchInterval: LAPSE_CHECK_MS });
   const waiting = inbox?.requests.length ? `${inbox.requests.length}${inbox.more ? "+" : ""}` : undefined;
   return (
     <Frame

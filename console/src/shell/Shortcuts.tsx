@@ -18,8 +18,8 @@ const focusSearch = () => document.querySelector<HTMLElement>("main input[type=s
 export function Shortcuts() {
   const { t } = useTranslation();
   const [open, setOpen] = useState(false);
-  useShortcut("[Shift]+?", t("shortcuts.help"), () => setOpen(true));
-  useShortcut("[Shift]+/", t("shortcuts.search"), focusSearch);
+  useShortcut("?", t("shortcuts.help"), () => setOpen(true));
+  useShortcut("/", t("shortcuts.search"), focusSearch);
   useShortcut("j", t("shortcuts.next"), () => focusRow(1), "fallback");
   useShortcut("k", t("shortcuts.previous"), () => focusRow(-1), "fallback");
   const shortcuts = useActiveShortcuts();
@@ -39,12 +39,9 @@ export function Shortcuts() {
               <Row key={keys} spread>
                 <dt>{description}</dt>
                 <dd>
-                  {keys
-                    .replace("[Shift]+", "")
-                    .split(" ")
-                    .map((key) => (
-                      <Kbd key={key}>{key}</Kbd>
-                    ))}
+                  {keys.split(" ").map((key) => (
+                    <Kbd key={key}>{key}</Kbd>
+                  ))}
                 </dd>
               </Row>
             ),

@@ -1,5 +1,8 @@
-/** What a browser would hide, or let reorder its neighbours: all but visible characters, spaces, tabs and line breaks. */
-export const HIDDEN = /((?:(?![ \n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}])+)/gu;
+const UNSEEN = String.raw`[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}]`;
+const ORDINARY = String.raw`[ \n\t]|(?<=\p{Extended_Pictographic})\ufe0f`; // the last gives an emoji its colour
+
+/** What a browser would hide, or let reorder its neighbours. */
+export const HIDDEN = new RegExp(`((?:(?!${ORDINARY})${UNSEEN})+)`, "gu");
 
 /** As the command line spells it: \r, \x1b, \u202e. */
 function spell(character: string): string {

@@ -13,18 +13,23 @@ let active: readonly Shortcut[] = [];
 let handle: (event: KeyboardEvent) => void = () => {};
 const listeners = new Set<() => void>();
 
+/** Whether a sign such as "/" needs Shift depends on the keyboard. */
+const spellings = (keys: string) => (/^\W$/.test(keys) ? [keys, `Shift+${keys}`] : [keys]);
+
 function publish(shortcuts: readonly Shortcut[]) {
   active = shortcuts;
   // Sequences come first, so that the "r" of "g r" is not also a page's own "r".
   const ordered = shortcuts.toSorted((a, b) => b.keys.split(" ").length - a.keys.split(" ").length);
-  const bindings = ordered.map(({ keys, act }) => [
-    keys,
-    (event: KeyboardEvent) => {
-      if (event.defaultPrevented) return;
-      event.preventDefault();
-      act();
-    },
-  ]);
+  const bindings = ordered.flatMap(({ keys, act }) =>
+    spellings(keys).map((spelling) => [
+      spelling,
+      (event: KeyboardEvent) => {
+        if (event.defaultPrevented) return;
+        event.preventDefault();
+        act();
+      },
+    ]),
+  );
   handle = createKeybindingsHandler(Object.fromEntries(bindings));
   for (const listener of listeners) listener();
 }
