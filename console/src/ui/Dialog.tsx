@@ -8,13 +8,15 @@ interface Props {
   open: boolean;
   title: string;
   onClose: () => void;
+  /** For a table, or for code. */
+  wide?: boolean;
   /** The buttons at its foot. */
   actions?: ReactNode;
   children: ReactNode;
 }
 
 /** The browser's own modal, which keeps the focus, closes on Escape and gives the focus back. */
-export function Dialog({ open, title, onClose, actions, children }: Props) {
+export function Dialog({ open, title, onClose, wide, actions, children }: Props) {
   const { t } = useTranslation();
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
@@ -24,7 +26,13 @@ export function Dialog({ open, title, onClose, actions, children }: Props) {
     dialog.current?.querySelector<HTMLElement>("input, textarea, select")?.focus();
   }, [open]);
   return (
-    <dialog ref={dialog} className={styles.dialog} aria-labelledby={heading} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className={styles.dialog}
+      data-wide={wide || undefined}
+      aria-labelledby={heading}
+      onClose={onClose}
+    >
       {open && (
         <>
           <div className={styles.header}>

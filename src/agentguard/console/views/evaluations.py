@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
@@ -31,6 +31,21 @@ _GROUPS = {
 }
 
 
+class Estimate(Model):
+    numerator: float
+    denominator: int
+    value: float | None
+    """Null where it is not evaluable."""
+    low: float | None
+    """With `high`, the 95% interval."""
+    high: float | None
+
+    @classmethod
+    def of(cls, figure: Figure) -> Self:
+        low, high = figure.interval or (None, None)
+        return cls(**figure.model_dump(include={"numerator", "denominator", "value"}), low=low, high=high)
+
+
 class EvaluationAttempt(Model):
     id: str
     official: bool
@@ -48,7 +63,7 @@ class EvaluationSummary(Model):
     """A folder is hashed when it is listed. A cluster's run is `sealed`, and is checked when it is opened."""
     attempt: EvaluationAttempt | None
     assets: int | None = None
-    macro_f1: Figure | None = None
+    macro_f1: Estimate | None = None
     """Of an intact folder."""
 
 
@@ -91,7 +106,7 @@ class NamedFigure(Model):
     name: str
     group: Literal["diagnosis", "recovery", "validator", "retrieval", "cost"]
     lower_is_better: bool
-    figure: Figure
+    figure: Estimate
 
 
 class EvaluationResults(Model):
@@ -100,8 +115,8 @@ class EvaluationResults(Model):
     assets: int
     unanswered: int
     figures: tuple[NamedFigure, ...]
-    classes: dict[str, dict[str, Figure]]
-    families: dict[str, dict[str, Figure]]
+    classes: dict[str, dict[str, Estimate]]
+    families: dict[str, dict[str, Estimate]]
     confusion: dict[str, dict[str, int]]
     """By the labelled outcome, then the predicted one."""
 
@@ -122,6 +137,7 @@ def summary_of_folder(id_: str, name: str, path: Path) -> EvaluationSummary:
     seal = Reader(folder).document(formats.SEAL, formats.Seal)
     intact = seal is not None and not any(check_seal(folder, seal, None))
     metrics = _document(folder, formats.METRICS, Metrics) if intact else None
+    macro_f1 = metrics.metrics.get("macro_f1") if metrics else None
     return EvaluationSummary(
         id=id_,
         name=name,
@@ -129,7 +145,7 @@ def summary_of_folder(id_: str, name: str, path: Path) -> EvaluationSummary:
         state="intact" if intact else "broken",
         attempt=_attempt_in(folder),
         assets=metrics.assets.total if metrics else None,
-        macro_f1=metrics.metrics.get("macro_f1") if metrics else None,
+        macro_f1=Estimate.of(macro_f1) if macro_f1 else None,
     )
 
 
@@ -203,10 +219,14 @@ def _results(metrics: Metrics) -> EvaluationResults:
         assets=metrics.assets.total,
         unanswered=len(metrics.unanswered),
         figures=tuple(_named(name, figure) for name, figure in metrics.metrics.items()),
-        classes={str(name): figures for name, figures in metrics.classes.items()},
-        families=metrics.families,
+        classes={str(name): _estimates(figures) for name, figures in metrics.classes.items()},
+        families={name: _estimates(figures) for name, figures in metrics.families.items()},
         confusion=metrics.confusion,
     )
+
+
+def _estimates(figures: dict[str, Figure]) -> dict[str, Estimate]:
+    return {name: Estimate.of(figure) for name, figure in figures.items()}
 
 
 def _named(name: str, figure: Figure) -> NamedFigure:
@@ -214,5 +234,5 @@ def _named(name: str, figure: Figure) -> NamedFigure:
     group = next((group for group, measures in _GROUPS.items() if name in measures), otherwise)
     lower = _MEASURES[name].lower_is_better if name in _MEASURES else group == "cost"
     return NamedFigure.model_validate(
-        {"name": name, "group": group, "lower_is_better": lower, "figure": figure}
+        {"name": name, "group": group, "lower_is_better": lower, "figure": Estimate.of(figure)}
     )
