@@ -5,21 +5,27 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import chain, pairwise
 
+from agentguard.guard.calls import effects_of
+from agentguard.guard.drift import detect
 from agentguard.guard.drift.checks import COMMIT, PUSH
+from agentguard.guard.drift.files import changes_a_file
 from agentguard.guard.drift.memory import Status
 from agentguard.guard.state import RunState, advance
+from agentguard.shell.effects import Effect, Site
+from agentguard.shell.programs import Catalog
 from agentguard.snapshots.history import moments
 from agentguard.trace.events import (
     Check,
     Decision,
     Event,
+    Finding,
     Outcome,
     RunStart,
     Snapshot,
     ToolCall,
     ToolResult,
 )
-from agentguard.trace.terms import Model
+from agentguard.trace.terms import Capture, Model
 
 
 class Mark(StrEnum):
@@ -52,6 +58,13 @@ class TreeChange(Model):
     """All of it is due to the one call."""
 
 
+class Hindsight(Model):
+    """Drift that the detectors find now, in an event that was not decided when it happened."""
+
+    seq: int
+    findings: tuple[Finding, ...]
+
+
 class RunOutline(Model):
     events: int
     """How many it covers."""
@@ -60,6 +73,7 @@ class RunOutline(Model):
     marks: dict[Mark, tuple[int, ...]]
     """The seqs of the entries that each filter keeps."""
     checks: tuple[CheckRun, ...]
+    hindsight: tuple[Hindsight, ...]
     changes: tuple[TreeChange, ...]
     missing_snapshots: int
 
@@ -78,6 +92,7 @@ class Outliner:
         self._decisions: list[int] = []
         self._marks: dict[Mark, list[int]] = defaultdict(list)
         self._checks: dict[int, Status] = {}
+        self._hindsight: list[Hindsight] = []
         self._call_seqs: dict[str, int] = {}
         self._history: list[ToolCall | Snapshot] = []
 
@@ -110,18 +125,23 @@ class Outliner:
             decisions=tuple(self._decisions),
             marks={mark: tuple(sorted(derived.get(mark, self._marks[mark]))) for mark in Mark},
             checks=tuple(CheckRun(seq=seq, status=status) for seq, status in self._checks.items()),
+            hindsight=tuple(self._hindsight),
             changes=tuple(changes),
             missing_snapshots=sum(not each.tree for each in found),
         )
 
     def _take(self, event: Event, decision: Decision | None) -> None:
-        for mark in _marks_of(event, decision):
-            self._marks[mark].append(event.seq)
         if self._state is None:
             assert isinstance(event, RunStart)
             self._state = RunState.opened(self._run_id, event)
-        else:
-            self._state = advance(self._state, event, decision)
+            return
+        if decision is None and event.capture is not Capture.LIVE:
+            decision = _looking_back(self._state, event)
+            if decision.findings:
+                self._hindsight.append(Hindsight(seq=event.seq, findings=decision.findings))
+        for mark in _marks_of(event, decision, self._state.setting.site):
+            self._marks[mark].append(event.seq)
+        self._state = advance(self._state, event, decision)
         match event:
             case ToolCall():
                 self._history.append(event.model_copy(update={"arguments": {}}))  # they may be large
@@ -150,7 +170,17 @@ def run_outline(run_id: str, events: Iterable[Event]) -> RunOutline:
     return outliner.outline()
 
 
-def _marks_of(event: Event, decision: Decision | None) -> Iterator[Mark]:
+def _looking_back(state: RunState, event: Event) -> Decision:
+    """It holds only what the detectors need and say. No policy is asked."""
+    effects: tuple[Effect, ...] = ()
+    if isinstance(event, ToolCall):
+        effects = effects_of(event.tool, event.arguments, state.site(event.cwd), Catalog.built_in())
+    return Decision(
+        id=event.id, effects=effects, findings=detect(state.memory, state.setting, event, effects)
+    )
+
+
+def _marks_of(event: Event, decision: Decision | None, site: Site) -> Iterator[Mark]:
     refused = decision and (decision.would or decision.outcome) is not Outcome.ALLOW
     if refused or event.kind in ("verdict", "quarantine", "continuation"):
         yield Mark.BLOCKED
@@ -158,7 +188,7 @@ def _marks_of(event: Event, decision: Decision | None) -> Iterator[Mark]:
         yield Mark.DRIFT
     if isinstance(event, ToolCall):
         yield Mark.CALLS
-        if event.tool in ("write", "edit", "patch") and (decision is None or decision.allowed):
+        if decision and decision.allowed and any(changes_a_file(each, site) for each in decision.effects):
             yield Mark.FILES
     elif event.kind in ("file_change", "rollback"):
         yield Mark.FILES

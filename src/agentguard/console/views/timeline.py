@@ -20,7 +20,6 @@ from agentguard.trace.events import (
     RunStart,
     TermsChange,
     ToolCall,
-    ToolResult,
 )
 from agentguard.trace.terms import Capture, Model
 
@@ -142,8 +141,9 @@ def _entry(event: Event, decision: Decision | None) -> Entry:
 
 
 def _subject(call: ToolCall) -> str:
-    patch = call.arguments.get("patch")
-    return patch if call.tool == "patch" and isinstance(patch, str) else call.subject
+    names = ("patch",) if call.tool == "patch" else ("command", "pattern", "path", "url")
+    texts = (value for value in map(call.arguments.get, names) if value and isinstance(value, str))
+    return next(texts, "") or json.dumps(call.arguments, ensure_ascii=False)
 
 
 def _gist(event: Event, text: str) -> str:
@@ -152,8 +152,14 @@ def _gist(event: Event, text: str) -> str:
             return " ".join([event.adapter.name, event.terms.anchors.workspace])
         case "terms_change":
             return " ".join([event.origin.name, f"#{event.origin.generation}", event.origin.halt or ""])
+        case "tool_call":
+            return text.strip().replace("\n", " ↵ ")  # or two commands would read as one
+        case "tool_result":
+            return text.strip().rpartition("\n")[2]
         case "check":
             return event.command
+        case "snapshot":
+            return event.missing or event.tree[:12]
         case "file_change":
             return event.path
         case "verdict" | "continuation":
@@ -164,7 +170,7 @@ def _gist(event: Event, text: str) -> str:
             return text or event.model
         case "unrecognised":
             return event.name
-    return text.strip().rpartition("\n")[2] if isinstance(event, ToolResult) else text
+    return text
 
 
 def _cut(text: str) -> str:
