@@ -49,7 +49,8 @@ def report(target: str, out: Path, no_diffs: bool, as_json: bool) -> None:
     with tracking("Reading", len(batch)) as tracker:
         # So a page that is made of a file holds nothing of the ledger.
         diagnose = diagnoser(Finder(None, why_not="The ledger was not asked"))
-        contents = of_recordings(tracker.runs_in(batch), diagnose)
+        folder = target if os.path.isdir(target) else os.path.dirname(target)
+        contents = of_recordings(tracker.runs_in(batch), diagnose, folder)
     if contents.runs:
         _write(contents, out, as_json)
     tracker.finish()

@@ -1,9 +1,9 @@
 """What a report is about, gathered from files or from the ledger. All of it is redacted."""
 
 import asyncio
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 
 from agentguard.casegraph.saved import saved_run
 from agentguard.casegraph.sources import Diagnosed, RunSource, Sources
@@ -46,23 +46,17 @@ class Contents:
     """What was left out, and why."""
 
 
-def of_recordings(recordings: Iterable[Recording], diagnose: Diagnose) -> Contents:
+def of_recordings(recordings: Iterable[Recording], diagnose: Diagnose, folder: str) -> Contents:
+    """Files are named from `folder` down: whoever gets the page need not learn where that is."""
     found: dict[str, tuple[ReportedRun, RunSource]] = {}
     for recording in recordings:
         if len(found) == MOST_RUNS:
             raise InvalidInputError(f"A report takes at most {MOST_RUNS} runs", fix="Name fewer.")
-        # Whoever gets the page need not learn the folders of this machine.
-        diagnosis = diagnose(replace(recording, source=redacted(PurePath(recording.source).name)))
-        run = saved_run(recording.events, _as_graphed(diagnosis))
-        bisections = (each for each in reversed(run.events) if isinstance(each, Bisection))
-        view = RunDiagnosis(
-            diagnosis=diagnosis, events=len(run.events), running=False, bisection=next(bisections, None)
-        )
-        summary, outline = recorded_run(run.id, run.events, diagnosis), run_outline(run.id, run.events)
-        found[run.id] = ReportedRun(summary=summary, events=run.events, outline=outline, diagnosis=view), run
+        reported, source = _of_saved(_named_within(folder, recording), diagnose)
+        found.setdefault(source.id, (reported, source))
     return Contents(
         runs=[reported for reported, _ in found.values()],
-        cases=[Sources(id=run.id, runs=[run]) for _, run in found.values()],
+        cases=[Sources(id=source.id, runs=[source]) for _, source in found.values()],
     )
 
 
@@ -101,6 +95,33 @@ def with_diffs(contents: Contents, people: BasePeople) -> Contents:
             room -= len(diffs[before, after])
         runs.append(replace(run, diffs=diffs))
     return replace(contents, runs=runs, notes=[*contents.notes, *notes])
+
+
+def _named_within(folder: str, recording: Recording) -> Recording:
+    prefix = os.path.join(folder, "")
+    events = [
+        each.model_copy(update={"source": place.model_copy(update={"name": place.name.removeprefix(prefix)})})
+        if (place := each.source)
+        else each
+        for each in recording.events
+    ]
+    return replace(recording, source=redacted(recording.source.removeprefix(prefix)), events=events)
+
+
+def _of_saved(recording: Recording, diagnose: Diagnose) -> tuple[ReportedRun, RunSource]:
+    diagnosis = diagnose(recording)
+    run = saved_run(recording.events, _as_graphed(diagnosis))
+    name = f"{diagnosis.source} {diagnosis.name}".strip()
+    bisection = next((each for each in reversed(run.events) if isinstance(each, Bisection)), None)
+    reported = ReportedRun(
+        summary=recorded_run(run.id, run.events, diagnosis).model_copy(update={"name": name}),
+        events=run.events,
+        outline=run_outline(run.id, run.events),
+        diagnosis=RunDiagnosis(
+            diagnosis=diagnosis, events=len(run.events), running=False, bisection=bisection
+        ),
+    )
+    return reported, run
 
 
 def _of_stored(people: BasePeople, run: RunSource, diagnose: Diagnose) -> ReportedRun:
