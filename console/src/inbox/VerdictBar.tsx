@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Check, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -26,7 +27,7 @@ export function VerdictBar({ request, plan, afterwards }: Props) {
   useShortcut("a", t("approve"), () => setVerdict("approve"), pending && shown);
   useShortcut("d", t("deny"), () => setVerdict("deny"), pending);
   return (
-    <div className={styles.bar}>
+    <div className={clsx(styles.bar, (afterwards || !plan?.ended) && styles.sticky)}>
       {pending && plan && !shown && (
         <Notice alert tone="danger">
           {t("verdict.otherPlan")}

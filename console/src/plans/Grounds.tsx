@@ -30,7 +30,15 @@ export function Grounds({ plan: { reason, evidence, review, author, proposed } }
         </Fact>
         {evidence.length > 0 && (
           <Fact label={t("grounds.evidence")}>
-            <Sentences lines={evidence} />
+            <Sentences lines={evidence.slice(0, 1)} />
+            {evidence.length > 1 && (
+              <details>
+                <summary className="muted">
+                  {t("grounds.moreEvidence", { number: evidence.length - 1 })}
+                </summary>
+                <Sentences lines={evidence.slice(1)} />
+              </details>
+            )}
           </Fact>
         )}
         {review && review.reasons.length > 0 && (
