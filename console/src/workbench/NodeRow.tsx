@@ -67,6 +67,7 @@ export function NodeRow({ id, lead, bare, children }: Props) {
         {children && <span className={styles.note}>{children}</span>}
       </span>
       <span className={styles.marks}>
+        {node.record.kind === "diagnosis" && <Badge outline>{t("diagnosis")}</Badge>}
         {!bare && <Status status={node.status} />}
         {node.voice === "agent" && node.type === "claim" && <Badge outline>{t("agentsWord")}</Badge>}
         {node.capture !== graph.document.graph.capture && <CaptureBadge capture={node.capture} />}

@@ -44,7 +44,8 @@ export const ICONS: Record<NodeType, LucideIcon> = {
   checkpoint: Bookmark,
 };
 
-export const typeOrder = (type: NodeType) => Object.keys(ICONS).indexOf(type);
+const TYPES = Object.keys(ICONS);
+export const typeOrder = (type: NodeType) => TYPES.indexOf(type);
 
 export const LAYER_TONES: Record<Layer, Tone> = { knowledge: "violet", control: "accent", execution: "info" };
 

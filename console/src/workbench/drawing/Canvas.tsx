@@ -7,12 +7,14 @@ import { useBench } from "../bench";
 import { useWords } from "../words";
 import styles from "./drawing.module.css";
 import { CardElement, type CardNode, Surfaces, type TieEdge, TieElement } from "./elements";
-import type { Card, PlacedCard, Scene } from "./scene";
+import { type Card, isGroup, type PlacedCard, type Scene, type Tie } from "./scene";
 
 export const PADDING = 20;
 /** Below this the text is too small to read, so a larger scene is panned, not shrunk. */
 const READABLE_ZOOM = 0.85;
 const [LEAST_HEIGHT, MOST_HEIGHT] = [160, 720];
+/** Room for the buttons. */
+const FOOT = 20;
 const NODE_TYPES = { card: CardElement };
 const EDGE_TYPES = { tie: TieElement };
 
@@ -59,7 +61,7 @@ export function Canvas({ label, scene, width, openGroup }: Props) {
   const touching = scene.ties.filter((tie) => tie.from === current?.id || tie.to === current?.id);
   const nodes = scene.cards.map((card): CardNode => {
     const { id, width, height } = card;
-    const near = touching.some((tie) => tie.from === id || tie.to === id);
+    const ties = card === current ? [] : touching.filter((tie) => tie.from === id || tie.to === id);
     const position = { x: card.x - width / 2, y: card.y - height / 2 };
     return {
       id,
@@ -68,12 +70,16 @@ export function Canvas({ label, scene, width, openGroup }: Props) {
       width,
       height,
       measured: { width, height },
-      data: { card, near, openGroup, reveal },
+      data: { card, ties, openGroup, reveal },
     };
   });
+  // Lines cross between layers, so there the selection's stand out, or else those between single nodes.
+  const groups = new Set(scene.cards.filter(isGroup).map((card) => card.id));
+  const recedes = ({ from, to }: Tie) =>
+    scene.surfaces.length > 0 && (current || groups.has(from) || groups.has(to));
   const edges = scene.ties.map((tie): TieEdge => {
-    const emphasis = touching.includes(tie) ? "on" : current ? "off" : "none";
-    const color = emphasis === "on" ? "var(--accent)" : "var(--text-muted)";
+    const emphasis = touching.includes(tie) ? "strong" : recedes(tie) ? "faint" : "plain";
+    const color = emphasis === "strong" ? "var(--accent)" : "var(--text-muted)";
     const markerEnd = {
       type: MarkerType.ArrowClosed,
       color,
@@ -93,7 +99,7 @@ export function Canvas({ label, scene, width, openGroup }: Props) {
   });
 
   return (
-    <figure className={styles.canvas} style={{ height }} aria-label={label}>
+    <figure className={styles.canvas} style={{ height: height + FOOT }} aria-label={label}>
       <ReactFlow
         nodes={nodes}
         edges={edges}

@@ -20,18 +20,19 @@ import { useTieName } from "./tieName";
 
 export type CardNode = Node<{
   card: PlacedCard;
-  /** A tie joins it to the selection. */
-  near: boolean;
+  /** Those that join it to the selection. */
+  ties: PlacedTie[];
   openGroup: (card: Card) => void;
   reveal: (card: PlacedCard, event: FocusEvent) => void;
 }>;
-export type TieEdge = Edge<{ tie: PlacedTie; emphasis: "on" | "off" | "none" }>;
+export type TieEdge = Edge<{ tie: PlacedTie; emphasis: "strong" | "plain" | "faint" }>;
 
 const TALL = 40;
 
-export function CardElement({ data: { card, near, openGroup, reveal } }: NodeProps<CardNode>) {
+export function CardElement({ data: { card, ties, openGroup, reveal } }: NodeProps<CardNode>) {
   const { selected, select } = useBench();
   const tall = card.height > TALL;
+  const tieName = useTieName();
   return (
     <>
       <button
@@ -40,13 +41,16 @@ export function CardElement({ data: { card, near, openGroup, reveal } }: NodePro
         data-node={card.id}
         data-tall={tall || undefined}
         data-group={isGroup(card) || undefined}
-        data-near={near || undefined}
+        data-near={ties.length > 0 || undefined}
         aria-current={card.id === selected?.id || undefined}
         aria-haspopup={isGroup(card) ? "dialog" : undefined}
         onClick={() => (isGroup(card) ? openGroup(card) : select(card.id))}
         onFocus={(event) => reveal(card, event)}
       >
         <CardFace card={card} tall={tall} />
+        {!tall && ties.length > 0 && (
+          <span className={styles.tag}>{ties.map((tie) => tieName(tie, card.id)).join(", ")}</span>
+        )}
       </button>
       <Handle type="target" position={Position.Left} className={styles.handle} isConnectable={false} />
       <Handle type="source" position={Position.Right} className={styles.handle} isConnectable={false} />
@@ -62,9 +66,9 @@ export function TieElement({ data, markerEnd }: EdgeProps<TieEdge>) {
   return (
     <g className={styles.tie} data-emphasis={emphasis} data-hearsay={hearsay || undefined}>
       <BaseEdge path={tie.path} markerEnd={markerEnd} interactionWidth={0} />
-      {(tie.labelled ?? emphasis === "on") && (
+      {tie.label && (
         <EdgeLabelRenderer>
-          <span className={styles.label} style={{ left: tie.middle.x, top: tie.middle.y }}>
+          <span className={styles.label} style={{ left: tie.label.x, top: tie.label.y }}>
             {tieName(tie)}
           </span>
         </EdgeLabelRenderer>

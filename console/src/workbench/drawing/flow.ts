@@ -13,7 +13,7 @@ import {
   tiesBetween,
 } from "./scene";
 
-const CARD = { width: 184, height: 62 };
+const CARD = { width: 168, height: 62 };
 const LABEL = { width: 84, height: 16 };
 const MOST_CARDS = 22;
 const ROOM_BELOW = 640;
@@ -110,10 +110,9 @@ function ranked(cards: Card[], ties: Tie[], rankdir: "LR" | "TB"): Scene {
       return { ...card, ...CARD, x, y };
     }),
     ties: ties.map((tie) => {
-      const { points = [], x, y } = graph.edge(key(tie.from), key(tie.to), tie.id);
-      const middle =
-        x === undefined || y === undefined ? (points[points.length >> 1] ?? { x: 0, y: 0 }) : { x, y };
-      return { ...tie, path: through(points), middle, labelled: isLabelled(tie) };
+      const { points = [], x = 0, y = 0 } = graph.edge(key(tie.from), key(tie.to), tie.id);
+
+      return { ...tie, path: through(points), label: isLabelled(tie) ? { x, y } : undefined };
     }),
   };
 }

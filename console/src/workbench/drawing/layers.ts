@@ -24,7 +24,7 @@ export function cardsByLayer(
   viewpoint: Viewpoint,
   most: number,
 ): [Record<Layer, Card[]>, Tie[]] {
-  const wanted = byInterest(graph, graph.nodes, viewpoint, 2);
+  const wanted = byInterest(graph, graph.nodes, viewpoint, viewpoint.around ? 2 : 0);
   const place = new Map(graph.nodes.map((node, index) => [node, index]));
   const cardsOf = (layer: Layer) =>
     intoCards(
@@ -56,12 +56,12 @@ export function cardsByLayer(
 export function routed(
   cards: PlacedCard[],
   ties: Tie[],
-  route: (from: PlacedCard, to: PlacedCard) => Pick<PlacedTie, "path" | "middle">,
+  route: (from: PlacedCard, to: PlacedCard) => string,
 ): PlacedTie[] {
   const byId = new Map(cards.map((card) => [card.id, card]));
   return ties.flatMap((tie) => {
     const [from, to] = [byId.get(tie.from), byId.get(tie.to)];
-    return from && to ? [{ ...tie, ...route(from, to) }] : [];
+    return from && to ? [{ ...tie, path: route(from, to) }] : [];
   });
 }
 
@@ -99,6 +99,5 @@ function sideToSide(from: PlacedCard, to: PlacedCard) {
   const end = { x: to.x - ((side || 1) * to.width) / 2, y: to.y - (side ? 0 : 4) };
   // Within a layer, an arc in the margin: the longer, the wider.
   const bend = side ? between(start, end).x : start.x - Math.min(38, 16 + Math.abs(end.y - start.y) / 12);
-  const path = `M${spell(start)}C${spell({ x: bend, y: start.y }, { x: bend, y: end.y }, end)}`;
-  return { path, middle: { x: bend, y: between(start, end).y } };
+  return `M${spell(start)}C${spell({ x: bend, y: start.y }, { x: bend, y: end.y }, end)}`;
 }

@@ -53,11 +53,11 @@ export const planesScene: Compose = (graph, viewpoint) => {
 function bowed(from: PlacedCard, to: PlacedCard) {
   const centre = between(from, to);
   const bow = {
-    x: centre.x + (to.y - from.y) * 0.6 * Number(from.x === to.x) + (to.y - from.y) * 0.15,
+    x: centre.x + (to.y - from.y) * (from.x === to.x ? 0.75 : 0.15),
     y: centre.y - (to.x - from.x) * 0.1,
   };
   const [start, end] = [rim(from, bow), rim(to, bow)];
-  return { path: `M${spell(start)}Q${spell(bow, end)}`, middle: between(bow, between(start, end)) };
+  return `M${spell(start)}Q${spell(bow, end)}`;
 }
 
 function rim(card: PlacedCard, towards: Point): Point {

@@ -33,7 +33,7 @@ export interface Tie {
 
 /** `x` and `y` are the centre. */
 export type PlacedCard = Card & Point & { width: number; height: number };
-export type PlacedTie = Tie & { path: string; middle: Point; labelled?: boolean };
+export type PlacedTie = Tie & { path: string; label?: Point };
 
 export interface Surface {
   layer: Layer;
@@ -70,11 +70,12 @@ export function byInterest(
   { around, focus }: Viewpoint,
   reach: number,
 ): Node[] {
-  const isUrgent = (node: Node) => URGENT.includes(node.status) || node.record.kind === "diagnosis";
+  const isUrgent = (node: Node) =>
+    node.layer === "knowledge" ? node.record.kind === "diagnosis" : URGENT.includes(node.status);
   const starts = (around ? [around] : nodes.filter(isUrgent)).map((node) => node.id);
   const near = distances(starts, (id) => graph.neighbours(id), focus ? NEIGHBOURHOOD : reach);
   const distance = (node: Node) => near.get(node.id) ?? near.size + 1;
-  const detail = (node: Node) => Number(!graph.brief.has(node.id));
+  const detail = (node: Node) => (graph.brief.has(node.id) ? Number(node.record.kind === "event") : 2);
   return nodes
     .filter((node) => !focus || near.has(node.id))
     .sort(

@@ -1,8 +1,11 @@
 import { useWords } from "../words";
 import type { Tie } from "./scene";
 
-export function useTieName(): (tie: Tie) => string {
+/** As it is read along the arrow, or else from the card `subject`. */
+export function useTieName(): (tie: Tie, subject?: string) => string {
   const t = useWords();
-  return ({ way, relation, edges }) =>
-    t(`relation.${way}.${relation}`) + (edges.length > 1 ? ` ×${edges.length}` : "");
+  return ({ from, way, relation, edges }, subject = from) => {
+    const read = (subject === from) === (way === "out") ? "out" : "in";
+    return t(`relation.${read}.${relation}`) + (edges.length > 1 ? ` ×${edges.length}` : "");
+  };
 }

@@ -4,7 +4,7 @@ import { groupBy } from "../graph";
 import { toneOf } from "../look";
 import { AnswerLink } from "../NextMove";
 import { NodeRow } from "../NodeRow";
-import { NodeList, Paged } from "../Paged";
+import { Paged } from "../Paged";
 import { Aside, Section } from "../Section";
 import { useWords } from "../words";
 import styles from "./modes.module.css";
@@ -112,7 +112,9 @@ function Calls() {
         return (
           nodes && (
             <Section key={state} title={t(`type.${state}`)} count={nodes.length}>
-              <NodeList nodes={nodes} size={5} bare />
+              <Paged items={nodes} size={5} nodeOf={(node) => node.id}>
+                {(node) => <NodeRow id={node.id} bare lead={`#${node.record.seq}`} />}
+              </Paged>
             </Section>
           )
         );
