@@ -168,6 +168,30 @@ def test_with_no_snapshots_there_is_no_diff_and_it_says_so(console, asking):
     assert "no snapshots" in found["why"]
 
 
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("write", {}),
+        ("write", {"path": "a\0b", "content": "x"}),
+        ("write", {"path": "prices.txt/" + "x" * 300, "content": "\0"}),
+        ("write", {"path": "x" * 300, "content": "x"}),
+        ("edit", {"path": 7, "edits": [None]}),
+        ("patch", {"patch": "--- a/gone\n+++ b/gone\n@@ -1 +1 @@\n-a\n+b\n"}),
+    ],
+)
+def test_a_malformed_call_can_still_be_read_and_refused(console, asking, worker, tool, arguments):
+    request = asking.held(worker.run, tool, **arguments)
+    found = console.get(f"/requests/{request}/diff")
+    assert found["diff"] or found["why"]
+    assert answer(console, request, approve=False).json()["state"] == "denied"
+
+
+def test_a_call_with_more_effects_than_are_recorded_says_so(console, asking):
+    for count, more in ((2, False), (500, True)):
+        request = asking.held(asking.open(), command=" ".join(["touch", *map("held{}".format, range(count))]))
+        assert console.get(f"/requests/{request}")["call"]["more_effects"] is more
+
+
 def in_phase(console, plan_id, phase):
     return eventually(lambda: (plan := console.get(f"/plans/{plan_id}"))["phase"] == phase and plan, 240)
 

@@ -61,6 +61,20 @@ async def test_lists_keep_to_the_scope_and_to_their_order_across_batches(ids, le
     assert await listed(Scope(name="fix")) == ([*reversed(ids["run"].values())], [*ids["req"].values()])
 
 
+async def test_settled_requests_keep_to_the_scope_and_come_newest_first(gateway, ids, ledger):
+    async def settled(scope):
+        return [hold["id"] async for hold in ledger.requests.settled(scope, 0, 0)]
+
+    assert await settled(Scope(name="fix")) == []
+    gateway.sql("UPDATE requests SET expires = expires - interval '2 days'")
+    try:
+        assert await settled(Scope("team-3")) == [ids["req"]["team-3"]]
+        assert await settled(Scope("team-3", "another")) == []
+        assert await settled(Scope(name="fix")) == [*reversed(ids["req"].values())]
+    finally:
+        gateway.sql("UPDATE requests SET expires = expires + interval '2 days'")
+
+
 def test_a_laptops_owner_reads_any_decision(gateway, ids):
     found = gateway.people._one("GetDecision", GetDecisionRequest(decision_id=ids["dec"]["team-0"]))
     assert (found.run.id, found.event.seq + 1) == (ids["run"]["team-0"], found.decision.seq)

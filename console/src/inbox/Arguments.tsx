@@ -5,7 +5,7 @@ import { Code, Row, Stack, Text } from "../ui";
 const AT_A_GLANCE = { lines: 6, characters: 400 };
 
 /** Never cut. The size of a long one is stated, since blank lines could push its end out of sight. */
-export function Arguments({ values, maxHeight }: { values: Schema<"Argument">[]; maxHeight?: number }) {
+export function Arguments({ values }: { values: Schema<"Argument">[] }) {
   const { t } = useTranslation("inbox");
   if (values.length === 0) return <p className="muted">{t("subject.noArguments")}</p>;
   return values.map(({ name, text }) => {
@@ -19,9 +19,7 @@ export function Arguments({ values, maxHeight }: { values: Schema<"Argument">[];
           </Text>
           {long && <strong>{t("subject.size", { lines, characters: text.length })}</strong>}
         </Row>
-        <Code block maxHeight={long ? maxHeight : undefined}>
-          {text}
-        </Code>
+        <Code block>{text}</Code>
       </Stack>
     );
   });

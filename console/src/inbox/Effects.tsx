@@ -1,6 +1,6 @@
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
-import { Badge, Code, Panel, Row, Text, type Tone } from "../ui";
+import { Badge, Code, Notice, Panel, Row, Text, type Tone } from "../ui";
 import styles from "./Inbox.module.css";
 
 type Effect = Schema<"Effect">;
@@ -46,7 +46,7 @@ function Line({ effect }: { effect: Effect }) {
   );
 }
 
-export function Effects({ effects }: { effects: Effect[] }) {
+export function Effects({ call: { effects, more_effects } }: { call: Schema<"HeldCall"> }) {
   const { t } = useTranslation("inbox");
   if (effects.length === 0) return null;
   const programs = new Set(effects.filter(({ kind }) => kind === "exec").map(nameOf));
@@ -68,6 +68,7 @@ export function Effects({ effects }: { effects: Effect[] }) {
           </li>
         )}
       </ul>
+      {more_effects && <Notice tone="warn">{t("effects.more")}</Notice>}
     </Panel>
   );
 }

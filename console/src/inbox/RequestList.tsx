@@ -24,7 +24,7 @@ function Item({ request, chosen }: { request: Summary; chosen: boolean }) {
         <span className={styles.itemHead}>
           <Icon />
           <Text truncate>{kind === "call" ? tool : t(`kind.${kind}`)}</Text>
-          {state !== "pending" && <StateBadge state={state} />}
+          {state !== "pending" && <StateBadge request={request} />}
           <Time value={created} />
         </span>
         <Text lines={2} mono={kind === "call"}>

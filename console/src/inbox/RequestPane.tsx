@@ -21,7 +21,7 @@ import { VerdictBar } from "./VerdictBar";
 function Heading({ request, plan }: { request: Request; plan?: Plan }) {
   const { t } = useTranslation("inbox");
   const { search } = useLocation();
-  const { id, kind, state, run, run_id, run_name, call, plan_id, case_id, created } = request;
+  const { id, kind, run, run_id, run_name, call, plan_id, case_id, created } = request;
   const atCall = call ? `?${new URLSearchParams({ event: call.event_id })}` : "";
   return (
     <Stack gap={2}>
@@ -41,7 +41,7 @@ function Heading({ request, plan }: { request: Request; plan?: Plan }) {
             <RiskBadge risk={plan.risk} />
           </>
         ) : (
-          <StateBadge state={state} />
+          <StateBadge request={request} />
         )}
         <span className="muted small">
           <Text mono>{id}</Text> · <Time value={created} />
@@ -111,7 +111,7 @@ export function RequestPane({ request, next }: { request: Request; next?: Summar
       )}
       {request.call && (
         <>
-          <Effects effects={request.call.effects} />
+          <Effects call={request.call} />
           <CallDiff id={request.id} />
         </>
       )}

@@ -17,7 +17,7 @@ export function Standing({ request }: { request: Request }) {
         : t(`standing.${state}.${kind}`, { person });
   return (
     <Row>
-      <StateBadge state={state} />
+      <StateBadge request={request} />
       <span>{sentence}</span>
       {verdict_reason && (
         <q>

@@ -30,7 +30,7 @@ export function Subject({ request }: { request: Request }) {
         <details>
           <summary className="muted small">{t("subject.rewritten")}</summary>
           <Stack gap={2}>
-            <Arguments values={call.sent} maxHeight={240} />
+            <Arguments values={call.sent} />
           </Stack>
         </details>
       )}

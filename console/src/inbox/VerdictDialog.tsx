@@ -42,55 +42,59 @@ export function VerdictDialog({ request, plan, verdict, onClose }: Props) {
   }
 
   return (
-    <Dialog
-      open={verdict !== undefined}
-      title={t(`verdict.${verdict ?? "deny"}.${request.kind}`)}
-      onClose={close}
-      actions={
-        <>
-          <Button onClick={close}>{t(overtaken ? "close" : "cancel", { ns: "common" })}</Button>
-          <Button
-            type="submit"
-            form={form}
-            variant={approve ? "primary" : "danger"}
-            busy={give.isPending}
-            disabled={overtaken}
-          >
-            {t(approve ? "approve" : "deny")}
-          </Button>
-        </>
-      }
-    >
-      {plan ? (
-        <p>
-          <Prose>{request.reason}</Prose>
-        </p>
-      ) : (
-        <Arguments values={request.arguments} maxHeight={160} />
-      )}
-      {overtaken ? (
-        <Notice alert tone="warn" title={t("verdict.overtaken")}>
-          <Standing request={request} />
-        </Notice>
-      ) : (
-        <>
-          {approve ? <Consequences request={request} plan={plan} /> : <p>{t(`no.${request.kind}`)}</p>}
-          <form id={form} onSubmit={submit}>
-            <Field
-              label={t("verdict.reason")}
-              hint={t(request.kind === "call" ? "verdict.told" : "verdict.recorded", { person })}
+    <>
+      {/* A verdict that is on its way can still fail after its dialog is closed. */}
+      {!verdict && <ErrorNotice error={give.error} />}
+      <Dialog
+        open={verdict !== undefined}
+        title={t(`verdict.${verdict ?? "deny"}.${request.kind}`)}
+        onClose={close}
+        actions={
+          <>
+            <Button onClick={close}>{t(overtaken ? "close" : "cancel", { ns: "common" })}</Button>
+            <Button
+              type="submit"
+              form={form}
+              variant={approve ? "primary" : "danger"}
+              busy={give.isPending}
+              disabled={overtaken}
             >
-              <input
-                value={reason}
-                maxLength={LONGEST_REASON}
-                autoComplete="off"
-                onChange={(event) => setReason(event.target.value)}
-              />
-            </Field>
-          </form>
-          <ErrorNotice error={give.error} />
-        </>
-      )}
-    </Dialog>
+              {t(approve ? "approve" : "deny")}
+            </Button>
+          </>
+        }
+      >
+        {plan ? (
+          <p>
+            <Prose>{request.reason}</Prose>
+          </p>
+        ) : (
+          <Arguments values={request.arguments} />
+        )}
+        {overtaken ? (
+          <Notice alert tone="warn" title={t("verdict.overtaken")}>
+            <Standing request={request} />
+          </Notice>
+        ) : (
+          <>
+            {approve ? <Consequences request={request} plan={plan} /> : <p>{t(`no.${request.kind}`)}</p>}
+            <form id={form} onSubmit={submit}>
+              <Field
+                label={t("verdict.reason")}
+                hint={t(request.kind === "call" ? "verdict.told" : "verdict.recorded", { person })}
+              >
+                <input
+                  value={reason}
+                  maxLength={LONGEST_REASON}
+                  autoComplete="off"
+                  onChange={(event) => setReason(event.target.value)}
+                />
+              </Field>
+            </form>
+            <ErrorNotice error={give.error} />
+          </>
+        )}
+      </Dialog>
+    </>
   );
 }

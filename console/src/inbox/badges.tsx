@@ -4,7 +4,7 @@ import { Badge } from "../ui";
 import type { Summary } from "./queries";
 
 export const KIND_ICONS = { call: SquareTerminal, plan: Wrench, step: ListChecks };
-export const STATE_TONES = {
+const STATE_TONES = {
   pending: "warn",
   approved: "ok",
   used: "ok",
@@ -12,7 +12,8 @@ export const STATE_TONES = {
   expired: "neutral",
 } as const;
 
-export function StateBadge({ state }: Pick<Summary, "state">) {
+export function StateBadge({ request: { kind, state } }: { request: Summary }) {
   const { t } = useTranslation("inbox");
-  return <Badge tone={STATE_TONES[state]}>{t(`state.${state}`)}</Badge>;
+  const shown = state === "used" && kind !== "call" ? "approved" : state;
+  return <Badge tone={STATE_TONES[shown]}>{t(`state.${shown}`)}</Badge>;
 }

@@ -4,7 +4,7 @@ import asyncio
 
 from agentguard.client.people import BasePeople
 from agentguard.console.views.inbox import RequestDiff
-from agentguard.errors import ConflictError, NotFoundError, NotPermittedError
+from agentguard.errors import ConflictError, InvalidInputError, NotFoundError, NotPermittedError
 from agentguard.replay.file_tools import FILE_TOOLS, UnrepeatableError
 from agentguard.replay.foreseeing import foreseen_diff, stated_diff
 from agentguard.shell.effects import Site
@@ -15,7 +15,7 @@ from agentguard.v1.people_pb2 import Hold
 from agentguard.wire import to_fields
 
 _READ_AT_ONCE = 128
-_NO_DIFF = (ConflictError, NotFoundError, NotPermittedError, UnrepeatableError)
+_NO_DIFF = (ConflictError, InvalidInputError, NotFoundError, NotPermittedError, UnrepeatableError)
 
 
 def diff_beside(people: BasePeople, hold: Hold) -> RequestDiff:

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import AwareDatetime, Field
 
 from agentguard.console.views.plans import Argument, arguments_of
+from agentguard.guard.decide import MAX_RECORDED_EFFECTS
 from agentguard.shell.effects import Effect
 from agentguard.text import one_line
 from agentguard.trace.events import (
@@ -24,7 +25,7 @@ from agentguard.trace.events import (
     ToolCall,
     ToolResult,
 )
-from agentguard.trace.terms import Capture, Enforcement, Line, Model
+from agentguard.trace.terms import Capture, Line, Model
 from agentguard.v1.people_pb2 import Hold, Run
 from agentguard.wire import to_fields
 
@@ -63,7 +64,6 @@ class AskingRun(Model):
     adapter: str
     phase: str
     capture: Capture
-    enforcement: Enforcement
 
 
 class HeldCall(Model):
@@ -75,8 +75,9 @@ class HeldCall(Model):
     redefinition: str
     """How the tool has changed since it was pinned."""
     effects: tuple[Effect, ...]
+    more_effects: bool
+    """There may be more than the ledger keeps of one call."""
     findings: tuple[Finding, ...]
-    policy_revision: str
 
 
 class EarlierEvent(Model):
@@ -165,7 +166,6 @@ def request_detail(hold: Hold, run: Run, call: HeldCall | None, before: Sequence
             adapter=run.adapter,
             phase=run.phase,
             capture=Capture(run.capture),
-            enforcement=Enforcement(run.enforcement),
         ),
         call=call,
         earlier=_earlier(before)[-_EARLIER_SHOWN:],
@@ -179,8 +179,8 @@ def held_call(call: ToolCall, decision: Decision) -> HeldCall:
         sent=None if decision.rewrite is None else arguments_of(call.arguments),
         redefinition=call.redefinition,
         effects=decision.effects,
+        more_effects=len(decision.effects) >= MAX_RECORDED_EFFECTS,
         findings=decision.findings,
-        policy_revision=decision.policy_revision,
     )
 
 
