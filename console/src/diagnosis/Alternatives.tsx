@@ -1,9 +1,9 @@
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
+import { Prose } from "../plans/Prose";
 import { Badge, Panel, Stack } from "../ui";
 import styles from "./Diagnosis.module.css";
 import { Citations } from "./Evidence";
-import { Prose } from "./Prose";
 
 const STANDINGS = {
   failed: { name: "found", tone: "danger", order: 0 },

@@ -1,13 +1,13 @@
 import { Check, X } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
+import { Prose } from "../plans/Prose";
 import { Badge, Code, Diff, Fact, Facts, Grid, Notice, Row, Stack } from "../ui";
 import { EventLink } from "./EventLink";
-import { Prose } from "./Prose";
 
 export function BisectResult({ run, result }: { run: string; result: Schema<"BisectResult"> }) {
   const { t } = useTranslation("diagnosis");
-  const trials = result.trials.map((trial, turn) => ({ ...trial, turn })).toSorted((a, b) => a.seq - b.seq);
+  const trials = tallied(result.trials);
   return (
     <>
       <Facts>
@@ -21,9 +21,15 @@ export function BisectResult({ run, result }: { run: string; result: Schema<"Bis
         ))}
         <Fact label={t("bisect.trials")}>
           <Row gap={1}>
-            {trials.map(({ turn, seq, passed, ending }) => (
-              <Badge key={turn} tone={passed ? "ok" : "danger"} icon={passed ? Check : X} title={ending}>
+            {trials.map(({ seq, passed, ending, times }) => (
+              <Badge
+                key={`${seq} ${passed}`}
+                tone={passed ? "ok" : "danger"}
+                icon={passed ? Check : X}
+                title={ending}
+              >
                 {t(passed ? "bisect.passes" : "bisect.fails", { seq })}
+                {times > 1 && ` × ${times}`}
               </Badge>
             ))}
           </Row>
@@ -41,6 +47,16 @@ export function BisectResult({ run, result }: { run: string; result: Schema<"Bis
       ))}
     </>
   );
+}
+
+/** In the order of the run. A snapshot is tried several times, to tell a break from a flaky check. */
+function tallied(trials: Schema<"Trial">[]) {
+  const outcomes = new Map<string, Schema<"Trial"> & { times: number }>();
+  for (const trial of trials) {
+    const key = `${trial.seq} ${trial.passed}`;
+    outcomes.set(key, { ...trial, times: (outcomes.get(key)?.times ?? 0) + 1 });
+  }
+  return [...outcomes.values()].toSorted((a, b) => a.seq - b.seq);
 }
 
 function Side({ side: { seq, passed, ending, output } }: { side: Schema<"Side"> }) {

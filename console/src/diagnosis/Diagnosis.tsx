@@ -63,7 +63,7 @@ export function Diagnosis({ run }: { run: string }) {
             )}
             <div className={styles.columns}>
               <Stack gap={4}>
-                <Finding run={run} diagnosis={diagnosis} />
+                <Finding run={run} diagnosis={diagnosis} past={fresh ? null : past} />
                 <Evidence run={run} diagnosis={diagnosis} />
                 {(bisection || (may_bisect && !offline)) && <Bisect key={run} run={run} last={bisection} />}
                 {!healthy && <SimilarCases similar={diagnosis.similar} />}

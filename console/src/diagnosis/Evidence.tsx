@@ -1,9 +1,9 @@
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
+import { Prose } from "../plans/Prose";
 import { Badge, Code, Panel, Row } from "../ui";
 import styles from "./Diagnosis.module.css";
 import { EventLink } from "./EventLink";
-import { Prose } from "./Prose";
 
 export function Evidence({ run, diagnosis }: { run: string; diagnosis: Schema<"Diagnosis"> }) {
   const { t } = useTranslation("diagnosis");

@@ -1,10 +1,10 @@
 import { CircleCheck, CircleHelp, CircleX } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
+import { Prose } from "../plans/Prose";
 import { Badge, Code, Notice, Panel, Row } from "../ui";
 import styles from "./Diagnosis.module.css";
 import { EventLink } from "./EventLink";
-import { Prose } from "./Prose";
 
 const LOOKS = {
   failed: { tone: "danger", icon: CircleX },
@@ -12,16 +12,30 @@ const LOOKS = {
   abstained: { tone: "warn", icon: CircleHelp },
 } as const;
 
-export function Finding({ run, diagnosis }: { run: string; diagnosis: Schema<"Diagnosis"> }) {
+interface Props {
+  run: string;
+  diagnosis: Schema<"Diagnosis">;
+  past: Schema<"Case"> | null | undefined;
+}
+
+export function Finding({ run, diagnosis, past }: Props) {
   const { t } = useTranslation("diagnosis");
   const { verdict, failure_class, root } = diagnosis;
+  const corrected = past?.confirmed && (past.failure_class !== failure_class || past.root?.seq !== root?.seq);
   return (
     <Panel>
+      {corrected && past.failure_class && past.root && (
+        <Notice>
+          {t("corrected", { class: t(`class.${past.failure_class}`) })}{" "}
+          <EventLink run={run} place={past.root} />
+        </Notice>
+      )}
       <Row>
         <Badge {...LOOKS[verdict]}>{t(`verdict.${verdict}`)}</Badge>
         <h2 className={styles.headline}>
           {t(failure_class ? `class.${failure_class}` : `headline.${verdict}`)}
         </h2>
+        {failure_class && <Code>{failure_class}</Code>}
       </Row>
       <p className={styles.summary}>
         <Prose>{diagnosis.summary}</Prose>
@@ -30,7 +44,6 @@ export function Finding({ run, diagnosis }: { run: string; diagnosis: Schema<"Di
         <Row>
           <span className="muted">{t("rootAt")}</span>
           <EventLink run={run} place={root} />
-          <Code>{failure_class}</Code>
         </Row>
       )}
       <Sentences title={t("missing")} items={diagnosis.missing} />

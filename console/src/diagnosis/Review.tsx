@@ -2,9 +2,9 @@ import { Check, Pencil } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { type Schema, useOffline } from "../api";
+import { Prose } from "../plans/Prose";
 import { Button, Fact, Facts, Panel, Row } from "../ui";
 import { EventLink } from "./EventLink";
-import { Prose } from "./Prose";
 import { ReviewDialog } from "./ReviewDialog";
 import { Standing } from "./Standing";
 

@@ -24,12 +24,14 @@ interface Props {
 
 export function ReviewDialog({ run, shown, correcting, onClose }: Props) {
   const { t } = useTranslation("diagnosis");
+  const [open, setOpen] = useState(true);
+  const close = () => setOpen(false); // the browser then gives the focus back, and calls onClose
   const [form, cited] = [useId(), useId()];
   const [failureClass, setClass] = useState(shown.failure_class ?? undefined);
   const [root, setRoot] = useState(String(shown.root?.seq ?? ""));
   const [resolution, setResolution] = useState(shown.resolution ?? "");
   const confirm = api.useMutation("post", "/api/v1/runs/{run_id}/diagnosis/confirmation", {
-    onSuccess: onClose,
+    onSuccess: close,
   });
   const submit = (event: FormEvent) => {
     event.preventDefault();
@@ -39,7 +41,7 @@ export function ReviewDialog({ run, shown, correcting, onClose }: Props) {
   };
   const actions = (
     <>
-      <Button onClick={onClose}>{t("review.cancel")}</Button>
+      <Button onClick={close}>{t("review.cancel")}</Button>
       <Button type="submit" form={form} variant="primary" busy={confirm.isPending}>
         {t("review.submit")}
       </Button>
@@ -47,7 +49,7 @@ export function ReviewDialog({ run, shown, correcting, onClose }: Props) {
   );
   return (
     <Dialog
-      open
+      open={open}
       title={t(correcting ? "review.correctTitle" : "review.confirmTitle")}
       onClose={onClose}
       actions={actions}
@@ -81,6 +83,7 @@ export function ReviewDialog({ run, shown, correcting, onClose }: Props) {
                   onChange={({ target }) => setRoot(target.value)}
                 />
               </Field>
+              <Named run={run} seq={Number(root)} />
               <datalist id={cited}>
                 {shown.evidence?.map((each) => (
                   <option key={`${each.seq} ${each.says}`} value={each.seq}>
@@ -110,4 +113,16 @@ export function ReviewDialog({ run, shown, correcting, onClose }: Props) {
       </form>
     </Dialog>
   );
+}
+
+/** The event behind a number, so that nobody vouches for a typing mistake. */
+function Named({ run, seq }: { run: string; seq: number }) {
+  const { data } = api.useQuery(
+    "get",
+    "/api/v1/runs/{run_id}/events",
+    { params: { path: { run_id: run }, query: { after: seq - 1, limit: 1 } } },
+    { enabled: Number.isInteger(seq) && seq >= 1 },
+  );
+  const entry = data?.items[0];
+  return entry && <Code block>{`${entry.tool || entry.kind}: ${entry.line}`}</Code>;
 }

@@ -1,8 +1,8 @@
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
+import { Prose } from "../plans/Prose";
 import { Badge, Code, Fact, Facts, Notice, Panel, Row, Stack, Text, useFormat } from "../ui";
 import styles from "./Diagnosis.module.css";
-import { Prose } from "./Prose";
 import { Standing } from "./Standing";
 
 const STAGES = ["bm25", "dense", "fused", "reranked", "cross_encoded"] as const;
