@@ -22,6 +22,7 @@ PLANTED = [
             "npm_",
             "hf_",
             "hvs.",
+            "agc_",
         )
     ),
     ("id AKIA" + BODY[:16].upper(), BODY[:16].upper()),

@@ -33,7 +33,8 @@ _SHAPES = {
     r"(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|whsec_\w{16,}"
     r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}"
     r"|gl(?:pat|rt|dt)-[\w-]{16,}|(?:npm|hf|gsk)_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|hv[sb]\.[\w-]{20,}"
-    r"|SG\.[\w-]{16,}\.[\w-]{16,}|do[por]_v1_[a-f0-9]{32,}|dckr_pat_[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{20,})",
+    r"|SG\.[\w-]{16,}\.[\w-]{16,}|do[por]_v1_[a-f0-9]{32,}|dckr_pat_[\w-]{20,}|AGE-SECRET-KEY-1[A-Z0-9]{20,}"
+    r"|agc_[\w-]{32,})",
     "password": r"""://[^\s:/@"'\[]*:([^\s/"'`]+)@"""
     rf"""|\bcurl\s[^\n|;]*?(?:-u\s*|--user[ =])(?:[^\s:"']+:{_VALUE}|["'][^\s:"']+:([^\n"'`]+))"""
     rf"|\b(?:mysql\w*|mariadb)\s(?:[^\n|;]*?\s)?-p{_VALUE}"
@@ -62,6 +63,7 @@ _HINT = re2.compile(
         rf"|PRIVATE KEY|://\S*@|{_POSTGRES_PORT}"
         r"|curl|mysql|mariadb|sshpass|login|redis-cli|AKIA|ASIA|gh[pousr]_|github_pat_|xox|xapp-|hooks\.slack|eyJ"
         r"|sk-|k_live_|k_test_|whsec_|AIza|ya29|gl(?:pat|rt|dt)-|npm_|hf_|gsk_|pypi-Ag|hv[sb]\.|SG\.|_v1_|dckr_"
+        r"|agc_"
     ).encode(),
     _OPTIONS,
 )
