@@ -161,6 +161,15 @@ def test_a_viewer_replays_decisions_and_backtests_but_sees_no_file(gone, person)
         assert "snapshot-reader" in viewer.refused("agentguard", *command, gone)
 
 
+def test_a_report_holds_diffs_only_for_one_who_may_read_snapshots(gone, kubectl, person, tmp_path):
+    page = tmp_path / "page.html"
+    report = ("agentguard", "report", gone, "--out", page, "--json")
+    [note] = json.loads(person("ledger-only", "viewer")(*report))["notes"]
+    assert ("left out" in note, "diff --git" in page.read_text().partition("</script>")[0]) == (True, False)
+    assert json.loads(kubectl(*report))["notes"] == []
+    assert "diff --git" in page.read_text().partition("</script>")[0]
+
+
 def test_a_living_pods_sidecar_applies_a_written_plan_and_tells_its_agent(kubectl, on_call, person):
     kubectl.apply(careless("living", {"emptyDir": {}}, then="echo idle; trap exit TERM; sleep 900 & wait"))
     pod = eventually(lambda: kubectl.status("agentrun/living").get("podName"))
