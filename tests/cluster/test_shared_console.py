@@ -57,6 +57,7 @@ def test_from_a_link_through_the_provider_to_a_released_call_and_out(console, ku
         assert page.evaluate("document.cookie") == ""
 
         page.get_by_role("button", name="Approve").click()
+        page.get_by_role("dialog").get_by_role("button", name="Approve").click()
         assert answer(hook) is None
         [approval] = kubectl.get("approvals")["items"]
         assert approval["spec"]["approver"] == "on-call@example.com"

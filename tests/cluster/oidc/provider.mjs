@@ -26,7 +26,7 @@ const provider = new Provider(issuer, {
   conformIdTokenClaims: false,
   findAccount: (_, accountId) => ({ accountId, claims: () => claimsOf(accountId) }),
   features: { devInteractions: { enabled: false } },
-  ttl: { IdToken: (_, token) => (token.available.sub === "short-lived" ? 8 : 3600) },
+  ttl: { IdToken: (_, token) => (token.available.sub === "short-lived" ? 15 : 3600) },
 });
 
 async function interact(request, response) {
