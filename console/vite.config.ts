@@ -5,7 +5,7 @@ export default defineConfig({
   build: {
     outDir: "../src/agentguard/console/static",
     emptyOutDir: false, // a running console keeps serving while the files are replaced
-    target: ["chrome123", "firefox121", "safari17.5"], // the first with light-dark() and :has()
+    target: ["chrome123", "firefox124", "safari17.5"], // the first with light-dark() and AbortSignal.any()
     cssCodeSplit: false,
     modulePreload: false,
     reportCompressedSize: false,

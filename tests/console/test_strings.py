@@ -22,7 +22,9 @@ def words(part, language):
 def values_in(strings):
     """The values that each sentence names. Chinese has one form where English has two."""
     return {
-        key: set(re.findall(r"\{\{\s*(\w+)", text)) for key, text in strings.items() if not key.endswith("_one")
+        key: set(re.findall(r"\{\{\s*(\w+)", text))
+        for key, text in strings.items()
+        if not key.endswith("_one")
     }
 
 

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
-import { createKeybindingsHandler } from "tinykeys";
+import { matchKeyBindingPress, parseKeybinding } from "tinykeys";
 import { recall } from "../stored";
 
 export interface Shortcut {
@@ -10,34 +10,40 @@ export interface Shortcut {
 
 /** In rising order of precedence. */
 let active: readonly Shortcut[] = [];
-let handle: (event: KeyboardEvent) => void = () => {};
 const listeners = new Set<() => void>();
-
-/** Whether a sign such as "/" needs Shift depends on the keyboard. */
-const spellings = (keys: string) => (/^\W$/.test(keys) ? [keys, `Shift+${keys}`] : [keys]);
 
 function publish(shortcuts: readonly Shortcut[]) {
   active = shortcuts;
-  // Sequences come first, so that the "r" of "g r" is not also a page's own "r".
-  const ordered = shortcuts.toSorted((a, b) => b.keys.split(" ").length - a.keys.split(" ").length);
-  const bindings = ordered.flatMap(({ keys, act }) =>
-    spellings(keys).map((spelling) => [
-      spelling,
-      (event: KeyboardEvent) => {
-        if (event.defaultPrevented) return;
-        event.preventDefault();
-        act();
-      },
-    ]),
-  );
-  handle = createKeybindingsHandler(Object.fromEntries(bindings));
   for (const listener of listeners) listener();
 }
+
+function isSpelledBy(presses: KeyboardEvent[], keys: string): boolean {
+  // Whether a sign such as "/" needs Shift depends on the keyboard.
+  const spellings = /^\W$/.test(keys) ? [keys, `Shift+${keys}`] : [keys];
+  return spellings
+    .map(parseKeybinding)
+    .some(
+      (wanted) =>
+        wanted.length === presses.length &&
+        presses.every((press, at) => wanted[at] && matchKeyBindingPress(press, wanted[at])),
+    );
+}
+
+const shortcutFor = (...presses: KeyboardEvent[]) =>
+  active.findLast(({ keys }) => isSpelledBy(presses, keys));
+
+let previous: KeyboardEvent | undefined;
 
 addEventListener("keydown", (event) => {
   const typing =
     event.target instanceof Element && event.target.closest("input, textarea, select, dialog[open]");
-  if (!typing && recall("shortcuts") !== "off") handle(event);
+  if (typing || event.defaultPrevented || recall("shortcuts") === "off") return;
+  // A sequence comes first, so that the "r" of "g r" is not also a page's own "r".
+  const shortcut = (previous && shortcutFor(previous, event)) ?? shortcutFor(event);
+  previous = shortcut ? undefined : event;
+  if (!shortcut) return;
+  event.preventDefault();
+  shortcut.act();
 });
 
 function subscribe(listener: () => void) {
