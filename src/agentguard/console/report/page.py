@@ -11,9 +11,11 @@ from agentguard import __version__
 from agentguard.console.pages import FOLDER, require_pages
 from agentguard.console.report.answers import answers_of
 from agentguard.console.report.contents import Contents
+from agentguard.errors import InvalidInputError
 from agentguard.text import one_line
 
 SCHEMA = "agentguard.report.v1"
+MOST_DATA_BYTES = 256 * 2**20  # half of the longest string that Chromium can hold
 EMBEDS = (
     "This page embeds the run's data: prompts, commands, outputs and diffs. Secrets were redacted where "
     "they were recognised. Read it before you share it."
@@ -58,6 +60,12 @@ def page_of(contents: Contents) -> bytes:
         "cases": [case.id for case in contents.cases],
         "answers": answers_of(contents),
     }
+    data = to_json(report).replace(b"<", rb"\u003c")  # so that no text of a run ends the element
+    if len(data) > MOST_DATA_BYTES:
+        raise InvalidInputError(
+            f"The page would be over {MOST_DATA_BYTES >> 20} MiB, which a browser may not open",
+            fix="Name fewer runs, or read a long one in the console.",
+        )
     return _PAGE.format(
         embeds=EMBEDS,
         version=__version__,
@@ -67,7 +75,7 @@ def page_of(contents: Contents) -> bytes:
         style_hash=_hash(style),
         icon=b64encode(_built("icon.svg").encode()).decode(),
         verdicts=_verdicts(contents),
-        data=to_json(report).decode().replace("<", r"\u003c"),  # so that no text of a run ends the element
+        data=data.decode(),
         licenses=escape(_built("licenses.txt")),
     ).encode()
 
