@@ -64,7 +64,7 @@ export function Seal({ seal }: Props) {
           {digest}
         </Code>
       )}
-      {digest && <Expected digest={digest} />}
+      {holds && digest && <Expected digest={digest} />}
       {notes.map((note) => (
         <p key={note} className="small">
           <Text muted>{note}</Text>

@@ -27,11 +27,7 @@ function RuleChange({ change, open }: { change: Schema<"RuleChange">; open: bool
   const { rule, calls, runs, unguarded, examples } = change;
   const columns: Column<Schema<"ChangedCall">>[] = [
     { header: t("call"), grow: true, cell: (call) => <CallLink {...call} /> },
-    {
-      header: t("backtest.answer"),
-      secondary: true,
-      cell: ({ before, after }) => `${t(`does.${before}`)} → ${t(`does.${after}`)}`,
-    },
+    { header: t("backtest.before"), secondary: true, cell: ({ before }) => t(`does.${before}`) },
     { header: t("capture"), cell: ({ capture }) => <CaptureBadge capture={capture} /> },
   ];
   return (
@@ -49,7 +45,9 @@ function RuleChange({ change, open }: { change: Schema<"RuleChange">; open: bool
         <Text lines={2}>{examples[0]?.reason}</Text>
         {unguarded > 0 && t("backtest.unguarded", { count: unguarded })}
       </p>
-      <Table label={rule} columns={columns} rows={examples} rowKey={(_, index) => index} />
+      <div className={styles.calls}>
+        <Table label={rule} columns={columns} rows={examples} rowKey={(_, index) => index} />
+      </div>
       {calls > examples.length && (
         <p className="muted small">{t("backtest.moreCalls", { count: calls - examples.length })}</p>
       )}

@@ -1,17 +1,19 @@
-import { FlaskConical, ListChecks } from "lucide-react";
+import { FileText, FlaskConical, ListChecks } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { api, useSession } from "../api";
 import { Loaded, Notice, Page, Tabs, Text, useChoice } from "../ui";
 import { Backtest } from "./Backtest";
+import { PolicyList } from "./PolicyList";
 import { Rules } from "./Rules";
 
 export function PoliciesPage() {
   const { t } = useTranslation("policies");
-  const [view, setView] = useChoice("view", ["rules", "backtest"]);
+  const [view, setView] = useChoice("view", ["rules", "policies", "backtest"]);
   const everywhere = useSession().data?.namespace === "";
   const inForce = api.useQuery("get", "/api/v1/policies");
   const tabs = [
     { id: "rules", label: t("rules.tab"), icon: ListChecks },
+    { id: "policies", label: t("list.title"), icon: FileText },
     { id: "backtest", label: t("backtest.tab"), icon: FlaskConical },
   ] as const;
   return (
@@ -21,7 +23,9 @@ export function PoliciesPage() {
           {({ policies, baseline_withheld }) => (
             <>
               {everywhere && <Notice>{t("everywhere")}</Notice>}
-              {baseline_withheld && <Notice tone="warn">{t(`withheld.${view}`)}</Notice>}
+              {baseline_withheld && (
+                <Notice tone="warn">{t(view === "backtest" ? "withheld.backtest" : "withheld.rules")}</Notice>
+              )}
               {policies
                 .filter(({ error }) => error)
                 .map(({ standing, name, error }) => (
@@ -29,11 +33,9 @@ export function PoliciesPage() {
                     <Text>{error}</Text>
                   </Notice>
                 ))}
-              {view === "rules" ? (
-                <Rules policies={policies} />
-              ) : (
-                !everywhere && <Backtest policies={policies} />
-              )}
+              {view === "rules" && <Rules policies={policies} />}
+              {view === "policies" && <PolicyList policies={policies} />}
+              {view === "backtest" && !everywhere && <Backtest policies={policies} />}
             </>
           )}
         </Loaded>

@@ -32,15 +32,13 @@ export function PolicyList({ policies }: { policies: readonly Policy[] }) {
     { header: t("rules.tab"), numeric: true, cell: ({ rules }) => rules.length },
   ];
   return (
-    <Panel flush title={t("list.title")}>
+    <Panel flush>
       <Table label={t("list.title")} columns={columns} rows={policies} rowKey={keyOf} />
-      {open && (
-        <Dialog open wide title={open.name} onClose={() => choose(null)}>
-          <Code block copy maxHeight={560}>
-            {open.yaml}
-          </Code>
-        </Dialog>
-      )}
+      <Dialog wide open={!!open} title={open?.name ?? ""} onClose={() => choose(null)}>
+        <Code block copy maxHeight={560}>
+          {open?.yaml}
+        </Code>
+      </Dialog>
     </Panel>
   );
 }

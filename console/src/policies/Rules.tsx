@@ -2,12 +2,14 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useTranslation } from "react-i18next";
 import { api } from "../api";
 import {
+  Dialog,
   Empty,
   ErrorNotice,
   Grid,
   Loading,
   Notice,
   Panel,
+  printable,
   Row,
   SearchBox,
   Stat,
@@ -15,8 +17,7 @@ import {
   useFormat,
   useParam,
 } from "../ui";
-import { PolicyList } from "./PolicyList";
-import { RuleDialog } from "./RuleDialog";
+import { RuleDetail } from "./RuleDetail";
 import { RuleTable } from "./RuleTable";
 import { EFFECT_TONES, EFFECTS, matches, type Policy, ruleRows } from "./rows";
 
@@ -72,11 +73,12 @@ export function Rules({ policies }: { policies: readonly Policy[] }) {
           })}
         </Grid>
       )}
-      <PolicyList policies={policies} />
       <Panel flush title={t("rules.title")} description={data && t("rules.counted", { count: data.runs })}>
         {shown.length ? <RuleTable rows={shown} /> : <Empty title={t("rules.noMatch")} />}
       </Panel>
-      {open && <RuleDialog row={open} days={Number(days)} onClose={() => choose(null)} />}
+      <Dialog wide open={!!open} title={printable(chosen)} onClose={() => choose(null)}>
+        {open && <RuleDetail row={open} days={Number(days)} />}
+      </Dialog>
     </>
   );
 }

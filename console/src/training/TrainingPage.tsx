@@ -52,7 +52,7 @@ export function TrainingPage() {
     "get",
     "/api/v1/training",
     { params: { query: { runs } } },
-    { staleTime: "static", gcTime: 0 },
+    { staleTime: "static", gcTime: 60_000 },
   );
   const captures = Object.keys(query.data?.export?.captures ?? {});
   return (
@@ -72,6 +72,7 @@ export function TrainingPage() {
         </>
       }
     >
+      {query.isPending && <p className="muted">{t("scoring")}</p>}
       <Loaded query={query}>
         {(data) => (
           <>

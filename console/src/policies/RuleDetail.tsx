@@ -1,20 +1,6 @@
 import { useTranslation } from "react-i18next";
 import { api, type Schema } from "../api";
-import {
-  Badge,
-  CaptureBadge,
-  Code,
-  type Column,
-  Dialog,
-  Fact,
-  Facts,
-  Loaded,
-  Panel,
-  printable,
-  Table,
-  Text,
-  Time,
-} from "../ui";
+import { Badge, CaptureBadge, Code, type Column, Fact, Facts, Loaded, Panel, Table, Text, Time } from "../ui";
 import { CallLink } from "./links";
 import { Action } from "./RuleTable";
 import { EFFECT_TONES, originOf, type RuleRow } from "./rows";
@@ -47,11 +33,11 @@ function LatestHits({ rule, days }: { rule: string; days: number }) {
   );
 }
 
-export function RuleDialog({ row, days, onClose }: { row: RuleRow; days: number; onClose: () => void }) {
+export function RuleDetail({ row, days }: { row: RuleRow; days: number }) {
   const { t } = useTranslation("policies");
   const { name, rule, policy, hits } = row;
   return (
-    <Dialog open wide title={printable(name)} onClose={onClose}>
+    <>
       <Facts>
         <Fact label={t("rules.does")}>
           <Action row={row} /> {!rule && t(`origin.${originOf(name)}.meaning`)}
@@ -89,6 +75,6 @@ export function RuleDialog({ row, days, onClose }: { row: RuleRow; days: number;
         {!!hits?.held && <Fact label={t("rule.people")}>{t("rule.verdicts", { ...hits })}</Fact>}
       </Facts>
       {hits ? <LatestHits rule={name} days={days} /> : <p className="muted">{t("rule.noHits")}</p>}
-    </Dialog>
+    </>
   );
 }
