@@ -3,11 +3,9 @@
 import random
 import sys
 from dataclasses import replace
-from itertools import islice
 
 import pytest
 
-from agentguard.casegraph.evidence import paths_to
 from agentguard.casegraph.export import Format, export
 from agentguard.casegraph.lint import lint
 from agentguard.casegraph.projection import project
@@ -161,13 +159,6 @@ def test_a_plan_that_waits_or_has_ended_has_nothing_ready():
     lost = project(alone(run_of(Play(), plans=[recovery("unknown", steps=[("revert", "unknown")])])))
     assert lost.by_id["state:plan:p:revert"].type == "unknown"
     assert "ready" not in {each.state for each in lost.frontier}
-
-
-def test_every_path_to_a_claim_is_found_and_a_cycle_ends_one():
-    nodes = [node("a", "claim"), node("b", "claim"), node("log", "evidence"), node("test", "evidence")]
-    edges = map(edge, ["b supports a", "log supports b", "test checks a", "a supports b", "log explains a"])
-    paths = islice(paths_to(project(case(*nodes, *edges)), "a"), 10)
-    assert [[each.source for each in path] for path in paths] == [["b", "log"], ["test"]]
 
 
 def test_the_work_grows_in_line_with_the_events():

@@ -1,10 +1,10 @@
-"""The explicit paths from a claim back to what supports and checks it."""
+"""Which claims an explicit path of `supports` and `checks` leads to, from more than hearsay."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Final
 
-from agentguard.casegraph.graph import Conclusion, Edge, Graph, Node, NodeType, Relation, Voice
+from agentguard.casegraph.graph import Conclusion, Edge, Node, NodeType, Relation, Voice
 
 _BEARING: Final = (Relation.SUPPORTS, Relation.CHECKS)
 _FACTS: Final = (NodeType.EVIDENCE, NodeType.OBSERVATION, NodeType.CHECKPOINT)
@@ -47,19 +47,3 @@ def _is_ground(source: Node, edge: Edge) -> bool:
             source.voice is not Voice.AGENT or source.record.kind == "event"
         )
     return source.type in _FACTS and source.voice is not Voice.AGENT
-
-
-def paths_to(graph: Graph, claim: str) -> Iterator[tuple[Edge, ...]]:
-    """Each runs from the claim outwards as far as it goes. There can be very many, so take what you need."""
-    bearing: dict[str, list[Edge]] = defaultdict(list)
-    for edge in graph.edges:
-        if edge.relation in _BEARING:
-            bearing[edge.target].append(edge)
-    waiting: list[tuple[Edge, ...]] = [(edge,) for edge in reversed(bearing[claim]) if edge.source != claim]
-    while waiting:
-        path = waiting.pop()
-        passed = {claim, *(edge.source for edge in path)}
-        further = [edge for edge in bearing[path[-1].source] if edge.source not in passed]
-        waiting += [(*path, edge) for edge in reversed(further)]
-        if not further:
-            yield path
