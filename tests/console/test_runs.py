@@ -8,8 +8,8 @@ from agentguard.client.people import People
 from agentguard.console.views.outline import run_outline
 from agentguard.console.views.runs import recorded_run
 from agentguard.console.views.timeline import EventKind, timeline_page, timeline_pages
-from agentguard.trace.events import EVENT, Event, ProviderError, RunStart, ToolCall
-from agentguard.trace.terms import Adapter
+from agentguard.trace.events import EVENT, Event, ProviderError, RunStart, ToolCall, ToolResult
+from agentguard.trace.terms import Adapter, Anchors, Terms
 from tests.console.recorded_runs import break_the_check, calls, imported, numbered, perform
 from tests.eventually import eventually
 from tests.hook.support import Agent
@@ -163,3 +163,16 @@ def test_an_edit_is_shown_as_a_diff_with_nothing_hidden():
 def test_every_kind_of_event_can_be_an_entry():
     kinds = {each.model_fields["kind"].default for each in get_args(Event)}
     assert kinds == {*get_args(EventKind), "decision"}
+
+
+def test_a_run_that_nothing_decided_still_shows_its_checks_edits_and_drift():
+    events = [RunStart(adapter=Adapter(name="log"), terms=Terms(anchors=Anchors(workspace="/work")))]
+    for n, command in enumerate(["sed -i s/a/b/ app.py", "pytest", *["cat app.py"] * 5]):
+        events.append(ToolCall(call_id=str(n), tool="bash", arguments={"command": command}))
+        events.append(ToolResult(call_id=str(n), exit_code=int(command == "pytest"), output="1 failed"))
+    outline = run_outline(
+        "run_1", [it.model_copy(update={"capture": "synthetic"}) for it in numbered(events)]
+    )
+    assert (outline.marks["files"], outline.marks["blocked"]) == ((2,), ())
+    assert [(each.seq, each.status) for each in outline.checks] == [(4, "failed")]
+    assert [(each.seq, each.findings[0].detector) for each in outline.hindsight] == [(14, "loop")]

@@ -1,6 +1,7 @@
 import { useTranslation } from "react-i18next";
 import { useSearchParams } from "react-router";
 import { Button, Row, SearchBox, useSetParams } from "../ui";
+import styles from "./Runs.module.css";
 
 export const LONGEST_SEARCH = 200;
 const CHOICES = {
@@ -54,7 +55,7 @@ export function RunFilters() {
     </select>
   );
   return (
-    <Row role="search">
+    <Row role="search" className={styles.filters}>
       <SearchBox label={t("list.search")} value={filters.q ?? ""} onChange={(text) => set("q", text)} />
       {select("phase", CHOICES.phase, (phase) => t(`phase.${phase}`))}
       {select("verdict", CHOICES.verdict, (verdict) => t(`diagnosis:verdict.${verdict}`))}

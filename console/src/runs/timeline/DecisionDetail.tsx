@@ -1,8 +1,7 @@
 import { useTranslation } from "react-i18next";
 import { type Schema, useOffline } from "../../api";
-import { Badge, Code, LinkButton, Notice, Row, Stack, Text } from "../../ui";
-import styles from "./EventDetail.module.css";
-import { EventLink } from "./EventLink";
+import { Code, LinkButton, Notice, Row, Stack, Text } from "../../ui";
+import { Drift } from "./Drift";
 import { OUTCOME_TONES, outcomeOf } from "./looks";
 import { Section } from "./Section";
 
@@ -41,21 +40,8 @@ export function DecisionDetail({ run, decision }: { run: string; decision: Schem
           <Code block>{rewrite}</Code>
         </Section>
       )}
-      {findings.map(({ detector, message, evidence, inferred }) => (
-        <Section
-          key={detector + message}
-          title={t(`detector.${detector}`)}
-          note={inferred && t("decision.inferred")}
-        >
-          {!reason.includes(message) && <Text>{message}</Text>}
-          <Row className="small">
-            {evidence.map((event, index) => (
-              <EventLink key={event} run={run} event={event}>
-                {t("decision.evidence", { number: index + 1 })}
-              </EventLink>
-            ))}
-          </Row>
-        </Section>
+      {findings.map((finding) => (
+        <Drift key={finding.message} run={run} finding={finding} said={reason} />
       ))}
       {context && findings.length === 0 && (
         <Section title={t("decision.told")}>
@@ -63,23 +49,5 @@ export function DecisionDetail({ run, decision }: { run: string; decision: Schem
         </Section>
       )}
     </>
-  );
-}
-
-export function Effects({ effects }: { effects: Schema<"EntryDecision">["effects"] }) {
-  const { t } = useTranslation("runs");
-  if (effects.length === 0) return null;
-  return (
-    <Section title={t("decision.effects")}>
-      <ul className={styles.effects}>
-        {effects.map(({ kind, program, action, target, scope }, index) => (
-          <li key={index}>
-            <Badge outline>{t(`effect.${kind}`)}</Badge>
-            <Code>{kind === "exec" || !target ? `${program} ${action}`.trim() : target}</Code>
-            {scope && kind !== "exec" && <span className="muted small">{t(`scope.${scope}`)}</span>}
-          </li>
-        ))}
-      </ul>
-    </Section>
   );
 }

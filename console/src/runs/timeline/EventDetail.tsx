@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import { Effects } from "../../inbox/Effects";
 import {
   Button,
   CaptureBadge,
@@ -17,7 +18,8 @@ import {
 import type { Outline } from "../outline";
 import type { Run } from "../run";
 import { TreeDiff } from "../TreeDiff";
-import { DecisionDetail, Effects } from "./DecisionDetail";
+import { DecisionDetail } from "./DecisionDetail";
+import { Drift } from "./Drift";
 import { CheckBadge, StateBadge } from "./EventBadges";
 import styles from "./EventDetail.module.css";
 import { EventFields } from "./EventFields";
@@ -96,6 +98,11 @@ function Content({
     outline?.changes.filter(({ seq, calls }) => seq === entry.seq || calls.includes(entry.seq)) ?? [];
   return (
     <>
+      {entry.kind === "check" && (
+        <Code block copy>
+          {entry.fields.command}
+        </Code>
+      )}
       {entry.text &&
         (entry.tool === "patch" ? (
           <Diff patch={entry.text} />
@@ -112,6 +119,11 @@ function Content({
         </Notice>
       ))}
       {entry.decision && <DecisionDetail run={run} decision={entry.decision} />}
+      {outline?.hindsight
+        .find(({ seq }) => seq === entry.seq)
+        ?.findings.map((finding) => (
+          <Drift key={finding.message} run={run} finding={finding} />
+        ))}
       {changes.map(({ seq, before, after, certain }) => (
         <Section key={seq} title={t("detail.changed")} note={!certain && t("detail.uncertain")}>
           <TreeDiff run={run} before={before} after={after} />

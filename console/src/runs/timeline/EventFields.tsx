@@ -1,7 +1,7 @@
 import { useTranslation } from "react-i18next";
+import { EventLink } from "../../diagnosis/EventLink";
 import { Fact, Facts, printable, Text } from "../../ui";
 import styles from "./EventDetail.module.css";
-import { EventLink } from "./EventLink";
 import type { Entry } from "./pages";
 
 /** The rest of an event, under the trace's own names, which a policy or `jq` would use. */
@@ -32,7 +32,7 @@ export function EventFields({ run, entry }: { run: string; entry: Entry }) {
         )}
         {parent && (
           <Fact label="parent">
-            <EventLink run={run} event={parent}>
+            <EventLink run={run} place={{ event_id: parent }}>
               <Text mono>{parent}</Text>
             </EventLink>
           </Fact>

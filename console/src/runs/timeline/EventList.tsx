@@ -41,6 +41,7 @@ export function EventList({ run, rows, outline, selected, onSelect, following, o
   );
   const checks = useMemo(() => new Map(outline?.checks.map(({ seq, status }) => [seq, status])), [outline]);
   const changed = useMemo(() => new Set(outline?.changes.map(({ seq }) => seq)), [outline]);
+  const drifting = useMemo(() => new Set(outline?.marks.drift), [outline]);
   const chosen = selected && (entries.get(selected)?.seq ?? selected);
   const timed = inSight.some(({ seq }) => entries.get(seq)?.time);
 
@@ -95,6 +96,7 @@ export function EventList({ run, rows, outline, selected, onSelect, following, o
                 entry={entries.get(seq)}
                 check={checks.get(seq)}
                 changed={changed.has(seq)}
+                drifts={drifting.has(seq)}
               />
             </div>
           ))}

@@ -14,9 +14,10 @@ interface Props {
   check: CheckStatus | undefined;
   /** It is a snapshot that differs from the one before. */
   changed: boolean;
+  drifts: boolean;
 }
 
-export const EventRow = memo(function EventRow({ seq, entry, check, changed }: Props) {
+export const EventRow = memo(function EventRow({ seq, entry, check, changed, drifts }: Props) {
   const { t } = useTranslation("runs");
   const { clock } = useFormat();
   if (entry?.seq !== seq) {
@@ -30,7 +31,11 @@ export const EventRow = memo(function EventRow({ seq, entry, check, changed }: P
   const Icon = iconOf(entry);
   const minor = entry.kind === "tool_result" || entry.kind === "snapshot";
   return (
-    <div className={styles.row} data-tone={toneOf(entry)} data-minor={minor || undefined}>
+    <div
+      className={styles.row}
+      data-tone={toneOf(entry) ?? (drifts ? "violet" : undefined)}
+      data-minor={minor || undefined}
+    >
       <span className={styles.seq}>{seq}</span>
       <span className={styles.time}>{entry.time && clock(new Date(entry.time))}</span>
       <Icon />
@@ -43,12 +48,12 @@ export const EventRow = memo(function EventRow({ seq, entry, check, changed }: P
         </Text>
       )}
       <Text truncate mono={isMachineText(entry)} className={styles.line}>
-        {entry.line}
+        {entry.line || (entry.kind === "tool_result" ? "–" : "")}
       </Text>
       <span className={styles.badges}>
         {changed ? <Badge tone="info">{t("timeline.changed")}</Badge> : <StateBadge entry={entry} />}
         {check && <CheckBadge status={check} />}
-        {entry.decision?.findings.length ? <Badge tone="violet">{t("show.drift")}</Badge> : null}
+        {drifts && <Badge tone="violet">{t("show.drift")}</Badge>}
         {entry.decision && <DecisionBadge decision={entry.decision} />}
       </span>
     </div>

@@ -72,7 +72,7 @@ export function Timeline({ run }: { run: Run }) {
       {selection.unknown && (
         <Notice tone="warn">{t("timeline.noSuchEvent", { name: selection.unknown })}</Notice>
       )}
-      <div className={styles.split}>
+      <div className={styles.split} data-selected={selection.seq}>
         <Panel flush className={styles.events}>
           <Overview outline={outline.data} selected={selection.seq} onSelect={select} />
           {!ready ? (

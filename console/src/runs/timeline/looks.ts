@@ -78,6 +78,5 @@ export const outcomeOf = (decision: Schema<"EntryDecision">) => decision.would ?
 /** Only what deserves a second look has one. */
 export function toneOf({ kind, decision }: Entry): Tone | undefined {
   if (decision && outcomeOf(decision) !== "allow") return OUTCOME_TONES[outcomeOf(decision)];
-  if (decision?.findings.length) return "violet";
   return ["provider_error", "gap", "quarantine"].includes(kind) ? "danger" : undefined;
 }
