@@ -6,7 +6,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.1
 	--no-strip-extras --no-config --system-certs --quiet --custom-compile-command 'make lock'
 READY := .venv/.installed
 PAGES := $(BIN)/python scripts/pages.py
-BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval worker snapshots replay recovery frozen_recovery evaluation intervals cluster
+BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval worker snapshots replay recovery frozen_recovery evaluation intervals console cluster
 
 .PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster bench images push kind-up generate lock
 .NOTPARALLEL:
@@ -46,7 +46,7 @@ test-packaging: $(READY) ## Install a wheel and a git URL outside the checkout, 
 test-cluster: $(READY) ## Build the images, install the chart on a real cluster, and test it there
 	scripts/cluster/test.sh
 
-bench: $(READY) ## Measure accuracy and speed
+bench: $(READY) pages ## Measure accuracy and speed
 	@status=0; for name in $(BENCHMARKS); do \
 		if [ $$name = cluster ]; then python="scripts/cluster/dev.sh run python"; else python=$(BIN)/python; fi; \
 		$$python -m benchmarks.$$name || status=1; \

@@ -34,7 +34,7 @@ async function askReport(request: Request): Promise<Response> {
 }
 
 export const client = createFetchClient<paths>(
-  report ? { baseUrl: "file://", fetch: askReport } : { fetch: askServer },
+  report ? { baseUrl: "file://report", fetch: askReport } : { fetch: askServer },
 );
 
 export const api = createQueryHooks(client);

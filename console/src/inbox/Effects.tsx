@@ -46,7 +46,9 @@ function Line({ effect }: { effect: Effect }) {
   );
 }
 
-export function Effects({ call: { effects, more_effects } }: { call: Schema<"HeldCall"> }) {
+type Call = Pick<Schema<"HeldCall">, "effects" | "more_effects">;
+
+export function Effects({ call: { effects, more_effects } }: { call: Call }) {
   const { t } = useTranslation("inbox");
   if (effects.length === 0) return null;
   const programs = new Set(effects.filter(({ kind }) => kind === "exec").map(nameOf));

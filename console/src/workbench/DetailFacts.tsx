@@ -57,7 +57,7 @@ function RecordLink({ record }: { record: Node["record"] }) {
   const pages = {
     entry: undefined,
     event: `/runs/${of}?${new URLSearchParams({ event: record.event_id })}`,
-    diagnosis: `/runs/${of}`,
+    diagnosis: `/runs/${of}?tab=diagnosis`,
     plan: offline ? undefined : `/plans/${of}`,
     request: offline ? undefined : `/inbox/${of}`,
   };

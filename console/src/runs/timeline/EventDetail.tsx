@@ -145,7 +145,7 @@ function Content({
           )}
         </Section>
       )}
-      {entry.decision && <Effects effects={entry.decision.effects} />}
+      {entry.decision && <Effects call={entry.decision} />}
       <EventFields run={run} entry={entry} />
     </>
   );

@@ -81,7 +81,9 @@ def with_diffs(contents: Contents, people: BasePeople) -> Contents:
     runs, notes, room = [], [], MOST_DIFF_CHARACTERS
     for run in contents.runs:
         diffs, store = {}, people.snapshots(run.summary.id)
-        for before, after in dict.fromkeys((each.before, each.after) for each in run.outline.changes):
+        changes = run.outline.changes
+        whole = [(changes[0].before, changes[-1].after)] if changes else []
+        for before, after in dict.fromkeys([*whole, *((each.before, each.after) for each in changes)]):
             if room <= 0:
                 notes.append(f"Later diffs of {run.summary.id} are left out, since the page is full.")
                 break

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, JsonValue
 
+from agentguard.guard.decide import MAX_RECORDED_EFFECTS
 from agentguard.guard.drift.constraints import unread_constraints
 from agentguard.replay.file_tools import UnrepeatableError, edits_in
 from agentguard.shell.effects import Effect
@@ -55,6 +56,8 @@ class EntryDecision(Model):
     findings: tuple[Finding, ...]
     ends_run: bool
     effects: tuple[Effect, ...]
+    more_effects: bool
+    """There may be more than the ledger keeps of one call."""
     policy_revision: str
 
 
@@ -224,5 +227,6 @@ def _decision(decision: Decision) -> EntryDecision:
         findings=decision.findings,
         ends_run=decision.end_run,
         effects=decision.effects,
+        more_effects=len(decision.effects) >= MAX_RECORDED_EFFECTS,
         policy_revision=decision.policy_revision,
     )
