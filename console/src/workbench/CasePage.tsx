@@ -1,7 +1,7 @@
 import { ListOrdered } from "lucide-react";
 import { useParams } from "react-router";
 import { api, useOffline } from "../api";
-import { Badge, CaptureBadge, LinkButton, Loaded, Page, SearchBox, useParam } from "../ui";
+import { Badge, CaptureBadge, LinkButton, Loaded, Page } from "../ui";
 import { Export } from "./Export";
 import { Status } from "./NodeRow";
 import { Workbench } from "./Workbench";
@@ -11,7 +11,7 @@ export function CasePage() {
   const t = useWords();
   const offline = useOffline();
   const { id = "" } = useParams();
-  const [words, search] = useParam("q");
+
   const query = api.useQuery("get", "/api/v1/cases/{case_id}", { params: { path: { case_id: id } } });
   const graph = query.data?.graph;
   const badges = graph && (
@@ -25,7 +25,6 @@ export function CasePage() {
   );
   const actions = graph && (
     <>
-      <SearchBox label={t("search.label")} value={words} onChange={search} />
       {graph.id.startsWith("run_") && (
         <LinkButton icon={ListOrdered} to={`/runs/${graph.id}`}>
           {t("theRun")}

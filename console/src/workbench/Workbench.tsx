@@ -2,7 +2,7 @@ import { ClipboardCheck, LayoutGrid, Play, Route, Workflow } from "lucide-react"
 import { useMemo } from "react";
 import { Link } from "react-router";
 import { type Schema, useOffline } from "../api";
-import { Notice, Stack, Tabs, Text, useChoice, useParam, useSetParams, useShortcut } from "../ui";
+import { Notice, SearchBox, Stack, Tabs, Text, useChoice, useParam, useSetParams, useShortcut } from "../ui";
 import { type Bench, BenchContext } from "./bench";
 import { Detail } from "./Detail";
 import { CaseGraph } from "./graph";
@@ -26,7 +26,7 @@ export function Workbench({ shown }: { shown: Schema<"Workbench"> }) {
   const setParams = useSetParams();
   const [mode] = useChoice("mode", MODES);
   const [nodeId] = useParam("node");
-  const [query] = useParam("q");
+  const [query, search] = useParam("q");
   const graph = useMemo(() => new CaseGraph(shown), [shown]);
   const bench = useMemo<Bench>(
     () => ({ graph, selected: graph.node(nodeId), select: (node) => setParams({ node }, { push: true }) }),
@@ -58,15 +58,20 @@ export function Workbench({ shown }: { shown: Schema<"Workbench"> }) {
               <Text>{t("elsewhere.says", { run })}</Text>
             </Notice>
           ))}
-          {query.trim() && <SearchResults query={query} />}
-          <Tabs
-            label={t("modes")}
-            value={mode}
-            onChange={setMode}
-            tabs={MODES.map((id) => ({ id, label: t(`mode.${id}`), icon: ICONS[id] }))}
-          >
-            <Content />
-          </Tabs>
+          <Stack className={styles.modes}>
+            <div className={styles.search}>
+              <SearchBox label={t("search.label")} value={query} onChange={search} />
+            </div>
+            <Tabs
+              label={t("modes")}
+              value={mode}
+              onChange={setMode}
+              tabs={MODES.map((id) => ({ id, label: t(`mode.${id}`), icon: ICONS[id] }))}
+            >
+              {query.trim() && <SearchResults query={query} />}
+              <Content />
+            </Tabs>
+          </Stack>
         </Stack>
         {selected && <Detail key={selected.id} node={selected} />}
       </div>

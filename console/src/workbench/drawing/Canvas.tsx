@@ -40,7 +40,7 @@ export function Canvas({ label, scene, width, openGroup }: Props) {
   const zoom = Math.min(1, Math.max(READABLE_ZOOM, fit));
   const height = Math.min(MOST_HEIGHT, Math.max(LEAST_HEIGHT, scene.height * zoom + 2 * PADDING));
   const current = scene.cards.find((card) => card.id === selected?.id);
-  const centre = current ?? scene.cards[0];
+  const centre = current ?? scene.cards.find((card) => card.id === scene.lead);
   const x = offset(width, scene.width * zoom, (centre?.x ?? 0) * zoom);
   const y = offset(height, scene.height * zoom, (centre?.y ?? 0) * zoom);
   useEffect(() => void setViewport({ x, y, zoom }), [setViewport, x, y, zoom]);

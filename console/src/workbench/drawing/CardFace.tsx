@@ -30,7 +30,7 @@ export function CardFace({ card, tall }: { card: Card; tall: boolean }) {
       <>
         <span className={styles.kind}>
           {icon}
-          <span aria-hidden>{t(`type.${node.type}`)}</span>
+          <span aria-hidden>{t(node.record.kind === "diagnosis" ? "diagnosis" : `type.${node.type}`)}</span>
           <span className={styles.status} data-tone={toneOf(status)}>
             {statusWord(status)}
           </span>

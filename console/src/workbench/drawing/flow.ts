@@ -105,10 +105,13 @@ function ranked(cards: Card[], ties: Tie[], rankdir: "LR" | "TB"): Scene {
     width,
     height,
     surfaces: [],
-    cards: cards.map((card) => {
-      const { x = 0, y = 0 } = graph.node(key(card.id));
-      return { ...card, ...CARD, x, y };
-    }),
+    lead: cards[0]?.id,
+    cards: cards
+      .map((card) => {
+        const { x = 0, y = 0 } = graph.node(key(card.id));
+        return { ...card, ...CARD, x, y };
+      })
+      .sort((a, b) => (rankdir === "LR" ? a.x - b.x || a.y - b.y : a.y - b.y || a.x - b.x)),
     ties: ties.map((tie) => {
       const { points = [], x = 0, y = 0 } = graph.edge(key(tie.from), key(tie.to), tie.id);
 

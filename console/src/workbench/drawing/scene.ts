@@ -47,6 +47,8 @@ export interface Scene {
   cards: PlacedCard[];
   ties: PlacedTie[];
   surfaces: Surface[];
+  /** The card to show first, if the scene is too large to show whole. */
+  lead?: string;
 }
 
 export interface Viewpoint {
@@ -63,7 +65,10 @@ export type Compose = (graph: CaseGraph, viewpoint: Viewpoint) => Scene;
 const NEIGHBOURHOOD = 2;
 const URGENT = ["running", "ready", "pending"];
 
-/** The nodes that a person most likely wants, first: those nearest the selection, or else nearest the frontier. */
+/**
+ * The nodes that a person most likely wants, first: those nearest the selection, or else nearest the frontier.
+ * Beyond `reach` edges, what a node is counts for more than how near it is.
+ */
 export function byInterest(
   graph: CaseGraph,
   nodes: readonly Node[],
@@ -73,13 +78,18 @@ export function byInterest(
   const isUrgent = (node: Node) =>
     node.layer === "knowledge" ? node.record.kind === "diagnosis" : URGENT.includes(node.status);
   const starts = (around ? [around] : nodes.filter(isUrgent)).map((node) => node.id);
-  const near = distances(starts, (id) => graph.neighbours(id), focus ? NEIGHBOURHOOD : reach);
-  const distance = (node: Node) => near.get(node.id) ?? near.size + 1;
+  const near = distances(starts, (id) => graph.neighbours(id), focus ? NEIGHBOURHOOD : Infinity);
+  const distance = (node: Node) => near.get(node.id) ?? graph.nodes.length;
+  const ring = (node: Node) => Math.min(distance(node), reach + 1);
   const detail = (node: Node) => (graph.brief.has(node.id) ? Number(node.record.kind === "event") : 2);
   return nodes
     .filter((node) => !focus || near.has(node.id))
     .sort(
-      (a, b) => distance(a) - distance(b) || detail(a) - detail(b) || typeOrder(a.type) - typeOrder(b.type),
+      (a, b) =>
+        ring(a) - ring(b) ||
+        detail(a) - detail(b) ||
+        typeOrder(a.type) - typeOrder(b.type) ||
+        distance(a) - distance(b),
     );
 }
 

@@ -28,7 +28,7 @@ export function Overview() {
             checked={!!all}
             onChange={(event) => setAll(event.target.checked ? "1" : null)}
           />{" "}
-          {t("overview.all", { total: graph.nodes.length - graph.brief.size })}
+          {t("overview.all", { total: graph.nodes.length })}
         </label>
       )}
     </>
@@ -51,7 +51,7 @@ function Figures() {
         label={t("overview.waiting")}
         value={number(waiting)}
         tone={waiting ? "warn" : undefined}
-        hint={t("overview.waitingHint")}
+        hint={waiting > 0 && t("overview.waitingHint")}
       />
       <Stat
         label={t("overview.steps")}
