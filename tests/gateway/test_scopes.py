@@ -7,6 +7,7 @@ import pytest
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.ledger.database import Database
 from agentguard.ledger.ledger import Ledger
+from agentguard.ledger.run_filter import RunFilter
 from agentguard.ledger.runs import Runs
 from agentguard.ledger.scope import EVERYTHING, Scope
 from agentguard.v1.people_pb2 import GetDecisionRequest
@@ -59,6 +60,13 @@ async def test_lists_keep_to_the_scope_and_to_their_order_across_batches(ids, le
     assert await listed(Scope("team-3")) == ([ids["run"]["team-3"]], [ids["req"]["team-3"]])
     assert await listed(Scope("team-3", "another")) == ([], [])
     assert await listed(Scope(name="fix")) == ([*reversed(ids["run"].values())], [*ids["req"].values()])
+
+
+async def test_a_search_keeps_to_the_scope(ids, ledger):
+    wanted = RunFilter(text="FIX run_", phase="running")
+    assert [run["id"] async for run in ledger.runs.latest(0, Scope("team-3"), wanted)] == [
+        ids["run"]["team-3"]
+    ]
 
 
 async def test_settled_requests_keep_to_the_scope_and_come_newest_first(gateway, ids, ledger):
