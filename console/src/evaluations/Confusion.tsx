@@ -41,10 +41,12 @@ export function Confusion({ counts }: { counts: Record<string, Record<string, nu
               <th scope="col">{t("confusion.corner")}</th>
               {answers.map((answer) => (
                 <th key={answer} scope="col">
-                  {named(answer)}
+                  <span>{named(answer)}</span>
                 </th>
               ))}
-              <th scope="col">{t("assets")}</th>
+              <th scope="col">
+                <span>{t("assets")}</span>
+              </th>
             </tr>
           </thead>
           <tbody>

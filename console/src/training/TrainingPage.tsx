@@ -35,7 +35,7 @@ function Counts({ read, exported }: { read: number; exported: Schema<"TrainingEx
           key={name}
           label={t(`file.${name}`, { defaultValue: name })}
           value={number(rows)}
-          hint={rows ? `${name}.jsonl · ${number(bytes / 2 ** 20)} MiB` : t("notWritten")}
+          hint={rows ? `${name}.jsonl · ${number(bytes / 2 ** 20)}\u00a0MiB` : t("notWritten")}
         />
       ))}
     </Grid>
