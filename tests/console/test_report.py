@@ -4,7 +4,9 @@ import json
 import re
 
 import pytest
+from click.testing import CliRunner
 
+from agentguard.cli.main import main
 from agentguard.console.pages import FOLDER
 from tests.console.failed_runs import (
     SECRET,
@@ -82,12 +84,15 @@ def test_a_folders_good_runs_are_written_and_its_bad_file_is_named(nothing_runni
         ("run_0123456789", "page.html", 3, "agentguard up"),
     ],
 )
-def test_bad_input_is_named_and_nothing_is_lost(nothing_running, tmp_path, out, target, page, code, words):
+def test_bad_input_is_named_and_nothing_is_lost(tmp_path, monkeypatch, out, target, page, code, words):
     looping_chat(tmp_path / "chat.json")
     out.write_text("An earlier report")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    done = nothing_running.cli("report", target, "--out", page, cwd=tmp_path)
-    assert (done.returncode, words in done.stderr) == (code, True), done.stderr
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner(env={"AGENTGUARD_HOME": str(tmp_path / "home")}).invoke(
+        main, ["report", target, "--out", page]
+    )
+    assert (done.exit_code, words in done.stderr) == (code, True), done.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
