@@ -23,7 +23,7 @@ export function Dialog({ open, title, onClose, wide, actions, children }: Props)
   useEffect(() => {
     if (!open) return dialog.current?.close();
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("input, textarea, select")?.focus();
+    dialog.current?.querySelector<HTMLElement>("input:not([type=checkbox]), textarea")?.focus();
   }, [open]);
   return (
     <dialog
