@@ -9,6 +9,7 @@ from agentguard.console.views.runs import Phase, RunList, RunSummary, run_summar
 from agentguard.diagnosis.classes import Verdict
 from agentguard.trace.terms import Capture
 from agentguard.v1.people_pb2 import RunFilter
+from agentguard.wire import to_message
 
 router = APIRouter(tags=["runs"])
 
@@ -32,7 +33,8 @@ def list_runs(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> RunList:
     """The latest activity first."""
-    wanted = RunFilter(text=q, phase=phase, capture=capture, verdict=verdict, having=having)
+    chosen = {"phase": phase, "capture": capture, "verdict": verdict, "having": having}
+    wanted = to_message(RunFilter, {"text": q, **chosen})
     found = list(people.runs(limit + 1, wanted=wanted, offset=offset))
     return RunList(items=tuple(map(run_summary, found[:limit])), more=len(found) > limit)
 

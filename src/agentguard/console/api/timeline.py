@@ -13,6 +13,7 @@ from agentguard.errors import InvalidInputError
 from agentguard.snapshots.unified import unified
 from agentguard.trace.events import EVENT
 from agentguard.v1.people_pb2 import FindEventsRequest
+from agentguard.wire import to_message
 
 router = APIRouter(tags=["runs"])
 
@@ -38,7 +39,8 @@ def find_events(people: Caller, run_id: str, event: Sought = None, q: Sought = N
     """The event with the id `event`, or those that hold the text `q`."""
     if (event is None) == (q is None):
         raise InvalidInputError("Give either `event` or `q`")
-    return Matches(seqs=tuple(people.find_events(FindEventsRequest(run_id=run_id, event_id=event, text=q))))
+    request = to_message(FindEventsRequest, {"run_id": run_id, "event_id": event, "text": q})
+    return Matches(seqs=tuple(people.find_events(request)))
 
 
 @router.get("/runs/{run_id}/outline")
