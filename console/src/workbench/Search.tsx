@@ -32,7 +32,7 @@ export function SearchResults({ query }: { query: string }) {
     return matching.sort((a, b) => rank(a) - rank(b));
   }, [graph, query, t, statusWord]);
   return (
-    <Panel flush title={<span role="status">{t("search.found", { total: found.length })}</span>}>
+    <Panel flush title={<span aria-live="polite">{t("search.found", { total: found.length })}</span>}>
       {found.length ? <NodeList key={query} nodes={found} size={5} /> : <Aside>{t("search.none")}</Aside>}
     </Panel>
   );

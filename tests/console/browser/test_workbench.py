@@ -37,6 +37,7 @@ def node(within, name):
 def test_one_selection_goes_through_all_five_modes(visit, case):
     page = visit("/cases")
     page.locator(f'a[href$="{case}"]').click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Checkout is down")
     expect(page.get_by_text("Live capture")).to_be_visible()
     node(panel(page, "Control"), "mend").click()
     expect(detail(page)).to_contain_text(f"agentguard case ask {case} mend")
