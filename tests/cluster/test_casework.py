@@ -5,7 +5,6 @@ import json
 import pytest
 
 from tests.cluster.support import approval
-from tests.eventually import eventually
 
 pytestmark = pytest.mark.cluster
 
@@ -55,7 +54,7 @@ def test_a_step_can_be_answered_after_its_run_has_ended(kubectl, agent, person):
     approver, ours = person("on-call", "approver"), agent()
     assert ours.call("echo ours") is None
     kubectl("delete", f"pod/{ours.pod}", "--wait=false")
-    eventually(lambda: kubectl.status(ours.name)["phase"] in ("Failed", "Succeeded"))
+    kubectl.wait(ours.name, "Succeeded=False")
 
     for step, verdict in (("revert", "approve"), ("drop", "deny")):
         approver("agentguard", "case", "add", ours.run, "step", step, step, "--target", "deployment/shop")
