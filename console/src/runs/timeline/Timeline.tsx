@@ -35,7 +35,8 @@ export function Timeline({ run }: { run: Run }) {
   const [following, setFollowing] = useState(run.phase !== "ended" && !selection.asked);
 
   // The outline reads the whole run. It waits for the first page that is looked at, which does not.
-  const opening = useEntries(run.id, [selection.seq ?? (following ? run.events : 1)]);
+  const first = selection.seq ?? (following ? run.events : 1);
+  const opening = useEntries(run.id, selection.locating ? [] : [first]);
   const outline = useOutline(run.id, opening.entries.size > 0);
   const decisions = useMemo(
     () => [...opening.entries].flatMap(([seq, entry]) => (seq === entry.seq ? [] : [seq])),
@@ -52,7 +53,7 @@ export function Timeline({ run }: { run: Run }) {
     shown,
     matches: matches.seqs,
   });
-  const ready = (shown === "all" || outline.data) && (!q || matches.seqs);
+  const ready = !selection.locating && (shown === "all" || outline.data) && (!q || matches.seqs);
   const error = opening.failed?.error ?? outline.error ?? matches.error ?? selection.error;
 
   function select(seq?: number) {

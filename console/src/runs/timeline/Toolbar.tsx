@@ -33,7 +33,7 @@ export function Toolbar({ outline, found, following, onFollow }: Props) {
               onClick={() => show(choice === "all" ? null : choice)}
             >
               {t(`show.${choice}`)}
-              {count !== undefined && <span>{number(count)}</span>}
+              {count !== undefined && <span> {number(count)}</span>}
             </button>
           );
         })}

@@ -19,6 +19,7 @@ export function useSelection(run: Run) {
     asked: Boolean(event || number),
     /** What the link names, if the run has no such event. */
     unknown: event ? (named.seqs?.length === 0 ? event : "") : inRun ? "" : number,
+    locating: Boolean(event) && !named.seqs && !named.error,
     error: named.error,
     select: useCallback((seq?: number) => setParams({ seq: seq?.toString(), event: null }), [setParams]),
   };
