@@ -68,7 +68,7 @@ def of_ledger(
     sources = sources_of(people, stored, events_of)
     runs = [_of_stored(people, each, diagnose) for each in sources.runs]
     graphed = [
-        replace(source, diagnosis=run.diagnosis.diagnosis and _as_graphed(run.diagnosis.diagnosis))
+        replace(source, diagnosis=_as_graphed(shown)) if (shown := run.diagnosis.diagnosis) else source
         for source, run in zip(sources.runs, runs, strict=True)
     ]
     return Contents(
