@@ -8,8 +8,6 @@ from playwright.sync_api import expect
 from tests.console.chromium import axe, watched_context
 from tests.console.failed_runs import broken_live, diagnosed, looping_chat
 
-MODES = ("Overview", "Plan", "Run", "Review", "Evidence")
-
 
 def write_report(stack, target, folder):
     out = folder / "a report.html"
@@ -37,10 +35,11 @@ def offline(browser):
     assert all(url.endswith("report.html") for url in asked), asked
 
 
-def go_through_the_modes(page, *, seen):
-    for mode in MODES:
+def go_through_the_modes(page, *, step, claim):
+    seen = {"Overview": claim, "Plan": step, "Run": step, "Review": claim, "Evidence": claim}
+    for mode, words in seen.items():
         page.get_by_role("tab", name=re.compile(f"^{mode}")).first.click()
-        expect(page.get_by_role("tabpanel").first).to_contain_text(seen[mode])
+        expect(page.get_by_role("tabpanel").first).to_contain_text(words)
         expect(page.get_by_role("alert")).to_have_count(0)
     axe(page)
 
@@ -65,10 +64,7 @@ def test_a_files_report_leads_from_the_diagnosis_to_its_events_and_all_five_mode
     expect(page.get_by_role("listbox").get_by_role("option")).to_have_count(1)
 
     page.get_by_role("link", name="Workbench").click()
-    loop = "loop_progress_failure"
-    go_through_the_modes(
-        page, seen={"Overview": loop, "Plan": "", "Run": "", "Review": loop, "Evidence": loop}
-    )
+    go_through_the_modes(page, step="No planned step", claim="ran 8 times")
 
 
 def test_a_report_can_reach_nothing_and_run_no_other_script(browser, of_files):
@@ -101,13 +97,11 @@ def test_a_cases_report_has_its_steps_and_its_runs_diffs(
     diagnosed(console, run)
     case = re.search(r"inc_\w+", stack.cli("case", "open", "The outage", "--run", run).stdout)[0]
     assert stack.cli("case", "add", case, "step", "look", "Read the logs").returncode == 0
+    assert stack.cli("case", "add", case, "claim", "dns", "DNS is blocked").returncode == 0
     page = offline
     page.goto(write_report(stack, case, tmp_path_factory.mktemp("out")))
 
-    step, fault = "Read the logs", "validation_closure_failure"
-    go_through_the_modes(
-        page, seen={"Overview": step, "Plan": step, "Run": step, "Review": fault, "Evidence": fault}
-    )
+    go_through_the_modes(page, step="Read the logs", claim="DNS is blocked")
     page.get_by_role("navigation").get_by_role("link", name="Run").click()
     page.get_by_role("tab", name="Files").click()
     expect(page.locator("[data-kind=added]")).to_contain_text("wrong")
