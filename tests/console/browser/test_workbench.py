@@ -142,10 +142,11 @@ def test_a_thousand_nodes_are_grouped_and_any_one_can_be_drawn_with_its_neighbou
 
     page.get_by_role("searchbox").fill("tenant 250")
     node(panel(page, "Nodes found"), "step-250").click()
-    page.keyboard.press("f")
+    page.get_by_role("button", name="Neighbourhood only").click()
     expect(cards).to_have_count(8)  # the step, two before and two after it, and the nearest three states
 
     page.keyboard.press("Escape")
+    expect(detail(page)).to_be_hidden()
     choose(page, "Flow")
     expect(node(page.get_by_role("figure"), "step-120")).to_contain_text("ready")
     node(page, "group:step:completed").press("Enter")
