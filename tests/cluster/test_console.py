@@ -83,7 +83,7 @@ def test_a_viewer_has_every_page_of_their_namespace_and_gives_no_verdict(person,
     pending = ours.pending(f"{HELD} viewed")
     with opened(person("auditor", "viewer")) as console:
         api = console.api
-        [run] = [each["id"] for each in api.get("/runs").json()["runs"]]
+        [run] = [each["id"] for each in api.get("/runs").json()["items"]]
         paths = ["/requests", "/requests?settled=true", f"/requests/{pending['request']}/diff", "/cases"]
         paths += [f"/runs/{run}{part}" for part in ("", "/events", "/outline", "/diagnosis", "/plans")]
         paths += [f"/cases/{run}", "/policies", "/policies/hits", "/evaluations", "/training"]
