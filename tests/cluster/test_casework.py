@@ -62,4 +62,4 @@ def test_a_step_can_be_answered_after_its_run_has_ended(kubectl, agent, person):
         approver("agentguard", verdict, request["id"])
 
     approver("agentguard", "case", "state", ours.run, "revert", "running")
-    assert "denied" in approver.refused("agentguard", "case", "state", ours.run, "drop", "running")
+    assert "no approval" in approver.refused("agentguard", "case", "state", ours.run, "drop", "running")
