@@ -179,7 +179,7 @@ def main():
             (folder / name).mkdir()
         run = break_the_check(guard, Agent(stack.env, folder / "talked"))
         plan = asking.waiting_plan(asking.agent(folder / "recovered"))
-        [evaluation] = console.get("/evaluations")["evaluations"]
+        [evaluation] = console.get("/evaluations")["items"]
         routes = ["/inbox", f"/inbox/{request}", f"/inbox/{plan.request_id}", f"/plans/{plan.id}"]
         routes += ["/runs", f"/runs/{run}", f"/runs/{run}?seq=6"]
         routes += [f"/runs/{plan.run_id}?tab={name}" for name in ("diagnosis", "files", "recovery")]

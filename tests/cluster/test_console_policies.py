@@ -22,8 +22,8 @@ def test_a_viewer_sees_hits_and_backtests_what_the_cluster_would_take(agent, per
         def backtest(yaml):
             return console.api.post("/policies/backtest", json={"yaml": yaml, "runs": 20}).json()
 
-        own = console.api.get("/policies").json()["policies"][0]
-        [hits] = console.api.get("/policies/hits").json()["rules"]
+        own = console.api.get("/policies").json()["items"][0]
+        [hits] = console.api.get("/policies/hits").json()["items"]
         assert (hits["rule"], hits["denied"]) == (f"{own['name']}/deny", 1)
         assert backtest(own["yaml"])["changes"] == []
         assert [(each["change"], each["rule"]) for each in backtest("")["changes"]] == [

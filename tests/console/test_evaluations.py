@@ -18,7 +18,7 @@ def console(stack, shelf):
 
 
 def listed(console, name):
-    [found] = [each for each in console.get("/evaluations")["evaluations"] if each["name"] == name]
+    [found] = [each for each in console.get("/evaluations")["items"] if each["name"] == name]
     return found
 
 
@@ -73,4 +73,5 @@ def test_a_request_cannot_name_a_folder(console, id_):
 def test_the_list_is_paged(console, shelf):
     copy_into(shelf, "another")
     page = console.get("/evaluations", limit=1)
-    assert (len(page["evaluations"]), page["more"]) == (1, True)
+    assert (len(page["items"]), page["more"]) == (1, True)
+    assert console.get("/evaluations", limit=1, offset=1)["items"] not in ([], page["items"])

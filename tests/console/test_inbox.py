@@ -29,7 +29,7 @@ def answer(console, request_id, **fields):
 
 
 def ids(console, **params):
-    return [each["id"] for each in console.get("/requests", **params)["requests"]]
+    return [each["id"] for each in console.get("/requests", **params)["items"]]
 
 
 def test_a_call_is_shown_whole_with_its_effects_and_what_led_to_it(console, asking, worker):
@@ -109,7 +109,7 @@ def test_those_that_wait_come_oldest_first_and_settled_ones_newest_first(console
     run, earlier = asking.open(), len(ids(console))
     first, second, third = (asking.held(run, command=f"touch held{number}") for number in range(3))
     page = console.get("/requests", offset=earlier, limit=2)
-    assert ([each["id"] for each in page["requests"]], page["more"]) == ([first, second], True)
+    assert ([each["id"] for each in page["items"]], page["more"]) == ([first, second], True)
     assert not console.get("/requests", offset=earlier + 2, limit=1)["more"]
     for request in (first, third):
         answer(console, request)
@@ -225,5 +225,5 @@ def test_a_plan_is_proposed_and_cancelled_and_then_cannot_be_approved(console, w
     console.post(f"/plans/{asked['id']}/cancel")
     in_phase(console, asked["id"], "cancelled")
     assert answer(console, request).status_code == 409
-    assert [each["phase"] for each in console.get(plans)["plans"]] == ["cancelled"]
-    assert (console.get(plans, offset=1)["plans"], worker.prices) == ([], BROKEN)
+    assert [each["phase"] for each in console.get(plans)["items"]] == ["cancelled"]
+    assert (console.get(plans, offset=1)["items"], worker.prices) == ([], BROKEN)

@@ -23,7 +23,7 @@ def changes(result):
 
 
 def test_rules_are_named_as_decisions_cite_them(console):
-    own, built_in = console.get("/policies")["policies"]
+    own, built_in = console.get("/policies")["items"]
 
     assert [(rule["name"], rule["does"]) for rule in own["rules"]] == [
         ("tests/forbidden", "deny"),
@@ -35,7 +35,7 @@ def test_rules_are_named_as_decisions_cite_them(console):
 
 
 def test_hits_are_counted_by_what_came_of_them(console):
-    counted = console.get("/policies/hits")["rules"]
+    counted = console.get("/policies/hits")["items"]
 
     assert {each["rule"]: {key: each[key] for key in COUNTS if each[key]} for each in counted} == {
         "tests/forbidden": {"denied": 2, "observed": 1, "runs": 2},
@@ -46,18 +46,18 @@ def test_hits_are_counted_by_what_came_of_them(console):
 
 
 def test_a_hit_leads_to_its_call(console, stack):
-    hits = console.get("/policies/hits/latest", rule="tests/forbidden")
+    hits = console.get("/policies/hits/latest", rule="tests/forbidden")["items"]
 
     assert [each["effect"] for each in hits] == ["observed", "denied", "denied"]
     with People(stack.home) as people:
         events = [json.loads(each.body) for each in people.events(hits[-1]["run_id"])]
     [call] = [each for each in events if each["id"] == hits[-1]["event_id"]]
     assert call["arguments"]["command"] == "echo forbidden"
-    assert console.get("/policies/hits/latest", rule="no\0such'rule") == []
+    assert console.get("/policies/hits/latest", rule="no\0such'rule")["items"] == []
 
 
 def test_the_applied_yaml_changes_nothing_but_what_was_only_observed(console):
-    applied = console.get("/policies")["policies"][0]["yaml"]
+    applied = console.get("/policies")["items"][0]["yaml"]
     assert changes(backtest(console, applied)) == {("observed", "tests/forbidden"): 1}
 
 

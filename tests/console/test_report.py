@@ -98,7 +98,7 @@ def test_bad_input_is_named_and_nothing_is_lost(tmp_path, monkeypatch, out, targ
 
 def test_a_stored_runs_page_holds_what_the_console_serves(console, stack, guard, agent, tmp_path_factory):
     run, out = broken_live(guard, agent), tmp_path_factory.mktemp("out") / "page.html"
-    eventually(lambda: any(plan["request_id"] for plan in console.get(f"/runs/{run}/plans")["plans"]), 120)
+    eventually(lambda: any(plan["request_id"] for plan in console.get(f"/runs/{run}/plans")["items"]), 120)
     diagnosed(console, run)
     answers = reported(stack, run[:12], out)["answers"]
     del answers["/api/v1/runs"], answers[f"/api/v1/runs/{run}/diagnosis"]  # these two are narrowed

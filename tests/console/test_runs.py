@@ -8,7 +8,16 @@ from agentguard.client.people import People
 from agentguard.console.views.outline import run_outline
 from agentguard.console.views.runs import recorded_run
 from agentguard.console.views.timeline import EventKind, timeline_page, timeline_pages
-from agentguard.trace.events import EVENT, Event, ProviderError, RunStart, ToolCall, ToolResult
+from agentguard.trace.events import (
+    EVENT,
+    Event,
+    Prompt,
+    ProviderError,
+    RunEnd,
+    RunStart,
+    ToolCall,
+    ToolResult,
+)
 from agentguard.trace.terms import Adapter, Anchors, Terms
 from tests.console.recorded_runs import break_the_check, calls, imported, numbered, perform
 from tests.eventually import eventually
@@ -49,6 +58,22 @@ def found(console, **filters):
 def test_a_search_takes_words_as_they_are_typed(console, stack, words, matches):
     run = imported(stack, calls(1, goal='Mend the invoice 100% 修复 at École, C:\\temp \0 "quoted"'))
     assert (run in found(console, q=words)) is matches
+
+
+@pytest.mark.parametrize(
+    ("prompt", "goal"),
+    [
+        ("<pr_description>\nConsider the following PR description:\nTotals are wrong", "Totals are wrong"),
+        ("<task>\r\n\r\nRound the totals\r\n", "Round the totals"),
+        ("Mend these:\ntotals", "Mend these:\ntotals"),
+        ("<b> is not closed", "<b> is not closed"),
+        ("<task>", "<task>"),
+    ],
+)
+def test_a_run_is_listed_by_its_task_and_not_by_the_wrapping(console, stack, prompt, goal):
+    events = numbered([RunStart(adapter=Adapter(name="wrapper")), Prompt(text=prompt), RunEnd()])
+    listed = console.get(f"/runs/{imported(stack, events)}")
+    assert listed["goal"] == recorded_run("run", events).goal == goal
 
 
 def test_filters_keep_only_their_runs(console, live, long_run):
@@ -95,7 +120,7 @@ def test_the_gateway_reads_no_more_than_it_is_asked_for(stack, long_run):
 
 def test_an_event_is_found_by_its_id_or_its_text(console, long_run):
     def seqs(**sought):
-        return console.get(f"/runs/{long_run}/matches", **sought)["seqs"]
+        return console.get(f"/runs/{long_run}/matches", **sought)["items"]
 
     assert (seqs(event="call-140"), seqs(event="answer-140"), seqs(event="none\0")) == ([420], [421], [])
     assert (seqs(q="printed <77>"), seqs(q="no-counting"), seqs(q="step%7")) == ([233], [22, 421], [])
@@ -112,7 +137,7 @@ def test_the_outline_tells_checks_blocks_drift_and_changes(console, live):
     assert marked["drift"] == ["Done. All tests pass."]
     assert marked["files"] == ["echo wrong > app.txt"]
     [change] = outline["changes"]
-    patch = console.get(f"/runs/{run}/diff", before=change["before"], after=change["after"])["patch"]
+    patch = console.get(f"/runs/{run}/diff", before=change["before"], after=change["after"])["diff"]
     assert "-right\n+wrong\n" in patch
 
 

@@ -87,7 +87,7 @@ export function EvaluationsPage() {
   return (
     <Page title={t("title")} description={t("list.about")}>
       <Loaded query={listed}>
-        {({ evaluations, more }) =>
+        {({ items: evaluations, more }) =>
           evaluations.length ? (
             <>
               <List evaluations={evaluations} />

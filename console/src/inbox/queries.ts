@@ -23,7 +23,7 @@ export function useRequests(settled: boolean) {
       pageParamName: "offset",
       initialPageParam: 0,
       getNextPageParam: (last: Schema<"RequestList">, _: unknown, offset: unknown) =>
-        last.more ? Number(offset) + last.requests.length : undefined,
+        last.more ? Number(offset) + last.items.length : undefined,
       refetchInterval: ({ state }) => untilOneLapses(requestsIn(state.data)),
     },
   );
@@ -31,7 +31,7 @@ export function useRequests(settled: boolean) {
 
 /** Pages overlap when the list moves between two reads. */
 export function requestsIn(data?: { pages: Schema<"RequestList">[] }): Summary[] {
-  const every = data?.pages.flatMap((page) => page.requests) ?? [];
+  const every = data?.pages.flatMap((page) => page.items) ?? [];
   return [...new Map(every.map((request) => [request.id, request])).values()];
 }
 

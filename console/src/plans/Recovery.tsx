@@ -54,10 +54,10 @@ export function Recovery({ run }: { run: string }) {
     <Panel
       flush
       title={t("recovery.title")}
-      actions={found?.can_propose && <Propose run={run} again={found.plans.length > 0} size="small" />}
+      actions={found?.can_propose && <Propose run={run} again={found.items.length > 0} size="small" />}
     >
       <Loaded query={query}>
-        {({ plans, can_propose }) =>
+        {({ items: plans, can_propose }) =>
           plans.length > 0 ? (
             <ul className={styles.plans}>
               {plans.map((plan) => (

@@ -20,7 +20,7 @@ export function PoliciesPage() {
     <Page title={t("title")}>
       <Tabs label={t("title")} tabs={tabs} value={view} onChange={setView}>
         <Loaded query={inForce}>
-          {({ policies, baseline_withheld }) => (
+          {({ items: policies, baseline_withheld }) => (
             <>
               {everywhere && <Notice>{t("everywhere")}</Notice>}
               {baseline_withheld && (

@@ -25,8 +25,8 @@ function LatestHits({ rule, days }: { rule: string; days: number }) {
   return (
     <Panel flush title={t("rule.latest")}>
       <Loaded query={latest}>
-        {(hits) => (
-          <Table label={t("rule.latest")} columns={columns} rows={hits} rowKey={(_, index) => index} />
+        {({ items }) => (
+          <Table label={t("rule.latest")} columns={columns} rows={items} rowKey={(_, index) => index} />
         )}
       </Loaded>
     </Panel>

@@ -38,7 +38,7 @@ export function Rules({ policies }: { policies: readonly Policy[] }) {
     { staleTime: "static", gcTime: 0, refetchInterval: RECOUNT_MS, placeholderData: keepPreviousData },
   );
   if (!data && !error) return <Loading />;
-  const rows = ruleRows(policies, data?.rules ?? []);
+  const rows = ruleRows(policies, data?.items ?? []);
   const shown = rows.filter((row) => matches(row, search));
   const open = rows.find(({ name }) => name === chosen);
   return (
@@ -60,7 +60,7 @@ export function Rules({ policies }: { policies: readonly Policy[] }) {
       {data && (
         <Grid min={140} gap={3}>
           {EFFECTS.map((effect) => {
-            const sum = data.rules.reduce((sum, hits) => sum + hits[effect], 0);
+            const sum = data.items.reduce((sum, hits) => sum + hits[effect], 0);
             return (
               <Stat
                 key={effect}

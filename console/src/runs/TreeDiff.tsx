@@ -8,5 +8,5 @@ export function TreeDiff({ run, before, after }: { run: string; before: string; 
     { params: { path: { run_id: run }, query: { before, after } } },
     { staleTime: "static" },
   );
-  return <Loaded query={diff}>{({ patch }) => <Diff patch={patch} />}</Loaded>;
+  return <Loaded query={diff}>{(answer) => <Diff patch={answer.diff} />}</Loaded>;
 }

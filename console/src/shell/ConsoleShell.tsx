@@ -21,7 +21,7 @@ function SignedIn() {
   const { t } = useTranslation();
   const connection = useLiveUpdates();
   const { data: inbox } = api.useQuery("get", "/api/v1/requests", {}, { refetchInterval: LAPSE_CHECK_MS });
-  const waiting = inbox?.requests.length ? `${inbox.requests.length}${inbox.more ? "+" : ""}` : undefined;
+  const waiting = inbox?.items.length ? `${inbox.items.length}${inbox.more ? "+" : ""}` : undefined;
   return (
     <Frame
       place={<Place />}

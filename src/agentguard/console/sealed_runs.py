@@ -29,11 +29,11 @@ class InFolders:
     def __init__(self, named: Sequence[Path]) -> None:
         self._found = {_id_of(path): path for each in named for path in _runs_in(each.resolve())}
 
-    def latest(self, limit: int) -> EvaluationList:
-        newest = sorted(self._found.items(), key=lambda found: _written(found[1]), reverse=True)
+    def latest(self, limit: int, offset: int = 0) -> EvaluationList:
+        newest = sorted(self._found.items(), key=lambda found: _written(found[1]), reverse=True)[offset:]
         summaries = [summary_of_folder(id_, _name_of(path), path) for id_, path in newest[:limit]]
         summaries.sort(key=lambda each: each.attempt.started.timestamp() if each.attempt else 0, reverse=True)
-        return EvaluationList(evaluations=tuple(summaries), more=len(newest) > limit)
+        return EvaluationList(items=tuple(summaries), more=len(newest) > limit)
 
     def checked(self, id_: str) -> Evaluation:
         if id_ not in self._found:
@@ -48,10 +48,10 @@ class OnCluster:
     def __init__(self, people: ClusterPeople) -> None:
         self._people = people
 
-    def latest(self, limit: int) -> EvaluationList:
-        attempts = self._people.evaluation_data().attempts
+    def latest(self, limit: int, offset: int = 0) -> EvaluationList:
+        attempts = self._people.evaluation_data().attempts[offset:]
         summaries = map(summary_of_attempt, attempts[:limit])
-        return EvaluationList(evaluations=tuple(summaries), more=len(attempts) > limit)
+        return EvaluationList(items=tuple(summaries), more=len(attempts) > limit)
 
     def checked(self, id_: str) -> Evaluation:
         attempts = map(summary_of_attempt, self._people.evaluation_data().attempts)

@@ -78,7 +78,7 @@ def test_a_new_request_is_counted_on_any_page_and_a_phone_shows_every_section(vi
     page.set_viewport_size({"width": 375, "height": 700})
     visit("/no-such-page")
     expect(heading(page)).to_have_text("There is no such page")
-    waiting = len(console.get("/requests")["requests"])
+    waiting = len(console.get("/requests")["items"])
     with page.expect_response("**/api/v1/requests", timeout=20_000):  # sooner than it would look by itself
         held("deploy now")
     expect(page.get_by_title(f"{waiting + 1} waiting")).to_be_visible()

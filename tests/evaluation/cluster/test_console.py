@@ -14,7 +14,7 @@ def sealed_in(namespace):
 
 def test_a_sealed_run_is_fetched_and_checked_in_its_own_namespace_alone(cluster, pushed, monkeypatch):
     folder = cluster.run(pushed)
-    [listed] = sealed_in("shop").latest(10).evaluations
+    [listed] = sealed_in("shop").latest(10).items
 
     shown = sealed_in("shop").checked(listed.id)
 

@@ -30,7 +30,7 @@ export function useMatches(
     if (!sought || entries.size < run.events) return undefined;
     return [...new Set(entries.values())].filter((entry) => fits(entry, sought)).map(({ seq }) => seq);
   }, [entries, sought, run.events]);
-  return { seqs: offline ? embedded : sought && asked.data?.seqs, error: asked.error };
+  return { seqs: offline ? embedded : sought && asked.data?.items, error: asked.error };
 }
 
 function fits({ id, tool, line, text, fields, decision }: Entry, sought: Sought): boolean {

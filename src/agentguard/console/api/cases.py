@@ -8,6 +8,7 @@ from agentguard.casegraph.sources import Sources
 from agentguard.client.casework import sources_of, with_own_entries
 from agentguard.client.chains import verified_events
 from agentguard.client.people import BasePeople
+from agentguard.console.api.paging import Offset
 from agentguard.console.caller import Caller
 from agentguard.console.views.cases import CaseExport, CaseList, Workbench, case_export, case_list, workbench
 from agentguard.v1.casework_pb2 import ReadCaseworkResponse
@@ -18,9 +19,11 @@ CaseId = Annotated[str, Path(max_length=100, description="A case's id or a run's
 
 
 @router.get("/cases")
-def list_cases(people: Caller, limit: Annotated[int, Query(ge=1, le=5000)] = 50) -> CaseList:
+def list_cases(
+    people: Caller, limit: Annotated[int, Query(ge=1, le=5000)] = 50, offset: Offset = 0
+) -> CaseList:
     """The cases that have entries."""
-    return case_list(list(people.list_casework(limit + 1)), limit)
+    return case_list(list(people.list_casework(offset + limit + 1))[offset:], limit)
 
 
 @router.get("/cases/{case_id}")

@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Query
 
 from agentguard.client.cluster.people import ClusterPeople
+from agentguard.console.api.paging import Offset
 from agentguard.console.caller import Caller
 from agentguard.console.sampling import heavy_work
 from agentguard.console.sealed_runs import InFolders, OnCluster
@@ -20,8 +21,10 @@ SealedRuns = Annotated[InFolders | OnCluster, Depends(_sealed_runs, scope="funct
 
 
 @router.get("")
-def list_evaluations(runs: SealedRuns, limit: Annotated[int, Query(ge=1, le=1000)] = 50) -> EvaluationList:
-    return runs.latest(limit)
+def list_evaluations(
+    runs: SealedRuns, limit: Annotated[int, Query(ge=1, le=1000)] = 50, offset: Offset = 0
+) -> EvaluationList:
+    return runs.latest(limit, offset)
 
 
 @router.get("/{evaluation_id}")

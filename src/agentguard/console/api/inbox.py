@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from agentguard.client.people import BasePeople
+from agentguard.console.api.paging import Limit, Offset
 from agentguard.console.caller import Caller
 from agentguard.console.request_diffs import diff_beside, events_between
 from agentguard.console.views.inbox import (
@@ -30,8 +31,8 @@ router = APIRouter(prefix="/requests", tags=["requests"])
 def list_requests(
     people: Caller,
     settled: Annotated[bool, Query(description="Those that no longer wait, in place of the others.")] = False,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
-    offset: Annotated[int, Query(ge=0, le=2**30)] = 0,
+    limit: Limit = 50,
+    offset: Offset = 0,
 ) -> RequestList:
     """Those that wait come oldest first, and settled ones newest first."""
     if settled:
@@ -39,7 +40,7 @@ def list_requests(
     else:
         holds = islice(people.holds(), offset, offset + limit + 1)
     found = tuple(map(request_summary, holds))
-    return RequestList(requests=found[:limit], more=len(found) > limit)
+    return RequestList(items=found[:limit], more=len(found) > limit)
 
 
 @router.get("/{request_id}")

@@ -1,8 +1,8 @@
 from itertools import islice
-from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 
+from agentguard.console.api.paging import Limit, Offset
 from agentguard.console.caller import Caller
 from agentguard.console.views.plans import PlanDetail, PlanList, PlanSummary, plan_detail, plan_summary
 from agentguard.trace.terms import Capture
@@ -11,15 +11,10 @@ router = APIRouter(tags=["plans"])
 
 
 @router.get("/runs/{run_id}/plans")
-def list_plans(
-    people: Caller,
-    run_id: str,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
-    offset: Annotated[int, Query(ge=0, le=2**30)] = 0,
-) -> PlanList:
+def list_plans(people: Caller, run_id: str, limit: Limit = 50, offset: Offset = 0) -> PlanList:
     found = tuple(map(plan_summary, islice(people.plans(run_id, offset + limit + 1), offset, None)))
     live = people.run(run_id).capture == Capture.LIVE
-    return PlanList(plans=found[:limit], more=len(found) > limit, can_propose=live)
+    return PlanList(items=found[:limit], more=len(found) > limit, can_propose=live)
 
 
 @router.post("/runs/{run_id}/plans", status_code=202)

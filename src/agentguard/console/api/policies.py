@@ -9,8 +9,8 @@ from agentguard.console.views.policies import (
     BacktestRequest,
     BacktestResult,
     HitsByRule,
+    LatestHits,
     PoliciesInForce,
-    RuleHit,
     hits_by_rule,
     policies_in_force,
     rule_hit,
@@ -34,9 +34,9 @@ def count_hits(people: Caller, days: Days = 7) -> HitsByRule:
 @router.get("/hits/latest")
 def list_latest_hits(
     people: Caller, rule: Annotated[str, Query(max_length=1024)], days: Days = 7
-) -> list[RuleHit]:
+) -> LatestHits:
     """The latest 20 decisions that cite a rule."""
-    return [rule_hit(each) for each in people.hits(rule, days)]
+    return LatestHits(items=tuple(map(rule_hit, people.hits(rule, days))))
 
 
 @router.post("/backtest")

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 
+from agentguard.console.api.paging import Limit, Offset
 from agentguard.console.caller import Caller
 from agentguard.console.views.runs import Phase, RunList, RunSummary, run_summary
 from agentguard.diagnosis.classes import Verdict
@@ -29,8 +30,8 @@ def list_runs(
     capture: Capture | None = None,
     verdict: Verdict | None = None,
     having: Literal["denied", "held", "drift"] | None = None,
-    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    limit: Limit = 50,
+    offset: Offset = 0,
 ) -> RunList:
     """The latest activity first."""
     chosen = {"phase": phase, "capture": capture, "verdict": verdict, "having": having}

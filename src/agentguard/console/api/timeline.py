@@ -40,7 +40,7 @@ def find_events(people: Caller, run_id: str, event: Sought = None, q: Sought = N
     if (event is None) == (q is None):
         raise InvalidInputError("Give either `event` or `q`")
     request = to_message(FindEventsRequest, {"run_id": run_id, "event_id": event, "text": q})
-    return Matches(seqs=tuple(people.find_events(request)))
+    return Matches(items=tuple(people.find_events(request)))
 
 
 @router.get("/runs/{run_id}/outline")
@@ -52,4 +52,4 @@ def get_outline(people: Caller, run_id: str) -> RunOutline:
 @router.get("/runs/{run_id}/diff")
 def get_diff(people: Caller, run_id: str, before: Tree, after: Tree) -> FileDiff:
     """On a cluster it needs the right to read snapshots."""
-    return FileDiff(patch=asyncio.run(unified(people.snapshots(run_id), before, after)))
+    return FileDiff(diff=asyncio.run(unified(people.snapshots(run_id), before, after)))

@@ -33,7 +33,7 @@ def _about(run: ReportedRun) -> Iterator[tuple[str, BaseModel]]:
     for after, page in timeline_pages(run.events):
         yield f"{own}/events?after={after}", page
     for (before, after_tree), patch in run.diffs.items():
-        yield f"{own}/diff?before={before}&after={after_tree}", FileDiff(patch=patch)
+        yield f"{own}/diff?before={before}&after={after_tree}", FileDiff(diff=patch)
 
 
 def _only_what_is_shown(view: RunDiagnosis) -> RunDiagnosis:

@@ -35,7 +35,6 @@ class CaseList(Model):
     items: tuple[CaseSummary, ...]
     """The latest activity first."""
     more: bool
-    """A higher `limit` would give more."""
 
 
 class LintFinding(Problem):

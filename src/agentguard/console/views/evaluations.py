@@ -68,10 +68,9 @@ class EvaluationSummary(Model):
 
 
 class EvaluationList(Model):
-    evaluations: tuple[EvaluationSummary, ...]
+    items: tuple[EvaluationSummary, ...]
     """The newest first."""
     more: bool
-    """A higher `limit` would give more."""
 
 
 class SealFinding(Model):

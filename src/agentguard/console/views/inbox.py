@@ -55,7 +55,7 @@ class RequestSummary(Model):
 
 
 class RequestList(Model):
-    requests: tuple[RequestSummary, ...]
+    items: tuple[RequestSummary, ...]
     more: bool
 
 

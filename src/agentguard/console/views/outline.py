@@ -79,7 +79,7 @@ class RunOutline(Model):
 
 
 class FileDiff(Model):
-    patch: str
+    diff: str
     """In git's dialect, redacted, and cut if it is long."""
 
 

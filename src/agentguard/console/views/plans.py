@@ -56,7 +56,7 @@ class PlanSummary(Model):
 
 
 class PlanList(Model):
-    plans: tuple[PlanSummary, ...]
+    items: tuple[PlanSummary, ...]
     """The newest first."""
     more: bool
     can_propose: bool

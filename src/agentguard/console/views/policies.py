@@ -43,7 +43,7 @@ class PolicyInForce(Model):
 
 
 class PoliciesInForce(Model):
-    policies: tuple[PolicyInForce, ...]
+    items: tuple[PolicyInForce, ...]
     baseline_withheld: bool
     """A cluster's baseline applies too, and you may not read it."""
 
@@ -66,7 +66,7 @@ class RuleHits(Model):
 
 
 class HitsByRule(Model):
-    rules: tuple[RuleHits, ...]
+    items: tuple[RuleHits, ...]
     """The most hits first. A name such as `drift:loop` is a detector's, and in no policy."""
     runs: int
     runs_left_out: int
@@ -80,6 +80,11 @@ class RuleHit(Model):
     effect: Literal["denied", "held", "observed", "allowed"]
     time: AwareDatetime
     capture: Capture
+
+
+class LatestHits(Model):
+    items: tuple[RuleHit, ...]
+    """The newest first."""
 
 
 class BacktestRequest(Model):
@@ -132,7 +137,7 @@ def policies_in_force(policies: pb.Policies) -> PoliciesInForce:
         "built_in": [policies.built_in],
     }
     return PoliciesInForce(
-        policies=tuple(
+        items=tuple(
             policy
             for standing, group in groups.items()
             for policy in sorted((_policy(each, standing) for each in group), key=lambda each: each.name)
@@ -143,7 +148,7 @@ def policies_in_force(policies: pb.Policies) -> PoliciesInForce:
 
 def hits_by_rule(counts: pb.HitCounts) -> HitsByRule:
     rules = (RuleHits.model_validate(to_fields(each, defaults=True)) for each in counts.rules)
-    return HitsByRule(rules=tuple(rules), runs=counts.runs, runs_left_out=counts.runs_left_out)
+    return HitsByRule(items=tuple(rules), runs=counts.runs, runs_left_out=counts.runs_left_out)
 
 
 def rule_hit(hit: pb.Hit) -> RuleHit:

@@ -96,8 +96,8 @@ class TimelinePage(Model):
 
 
 class Matches(Model):
-    seqs: tuple[int, ...]
-    """In order, and at most 10,000. That of a decision is one past its entry's."""
+    items: tuple[int, ...]
+    """Seqs, in order, and at most 10,000. That of a decision is one past its entry's."""
 
 
 def timeline_page(events: Sequence[Event], limit: int = PAGE) -> TimelinePage:
