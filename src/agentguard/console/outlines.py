@@ -41,7 +41,7 @@ class Outlines:
     def _place_of(self, run: Run) -> _Kept:
         key = (run.id, run.started.ToNanoseconds())  # an id can come again, once its run was removed
         with self._lock:
-            kept = self._kept[key] = self._kept.pop(key, None) or _Kept()
+            kept = self._kept[key] = self._kept.pop(key, _Kept())
             if len(self._kept) > _RUNS_KEPT:
                 self._kept.popitem(last=False)
             return kept
