@@ -24,7 +24,7 @@ pages: $(READY) ## Build the console's pages
 demo: $(READY) ## Watch a scripted agent meet the guard
 	$(BIN)/agentguard demo
 
-test: $(READY) ## Run the tests, on a real Postgres
+test: install ## Run the tests, on a real Postgres
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY) ## Check style, types and layers

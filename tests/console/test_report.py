@@ -1,4 +1,4 @@
-"""What `agentguard report` writes. How the page works is tested in browser/test_report.py."""
+"""What `agentguard report` writes. How the page works is tested in browser/test_report_page.py."""
 
 import json
 import re
@@ -7,7 +7,6 @@ import pytest
 from click.testing import CliRunner
 
 from agentguard.cli.main import main
-from agentguard.console.pages import FOLDER
 from tests.console.failed_runs import (
     SECRET,
     broken_live,
@@ -18,8 +17,6 @@ from tests.console.failed_runs import (
 )
 from tests.console.recorded_runs import break_the_check
 from tests.eventually import eventually
-
-pytestmark = pytest.mark.skipif(not (FOLDER / "console.js").exists(), reason="Run `make pages` first.")
 
 
 @pytest.fixture(scope="module")
