@@ -17,7 +17,7 @@ from agentguard.snapshots.history import Moment
 from agentguard.snapshots.objects import Entry, Kind, Skip, shown
 from agentguard.snapshots.points import Points
 from agentguard.snapshots.store import Store
-from agentguard.snapshots.unified import patches, readable
+from agentguard.snapshots.unified import patches, readable_patches
 from agentguard.text import one_line
 from agentguard.trace.events import EVENT
 
@@ -119,11 +119,12 @@ async def _print_changes(store: Store, before: Moment, after: Moment, *, exact: 
         return
     if not changed:
         click.echo("Nothing that snapshots hold has changed.", err=True)
-    async for patch in patches(store, changed):
-        if exact:
+    if exact:
+        async for patch in patches(store, changed):
             click.echo(patch, nl=False)
-        else:
-            lines = readable(patch).removesuffix("\n").split("\n")
+    else:
+        async for text in readable_patches(store, changed):
+            lines = text.removesuffix("\n").split("\n")
             click.echo("\n".join(click.style(line, fg=_COLOURS.get(line[:1])) for line in lines))
 
 

@@ -9,7 +9,7 @@ from agentguard.sandbox.contract import Outcome
 from agentguard.snapshots.diff import Change, changes
 from agentguard.snapshots.objects import Kind, shown
 from agentguard.snapshots.store import Store
-from agentguard.snapshots.unified import patches, readable
+from agentguard.snapshots.unified import readable_patches
 from agentguard.text import shortened
 from agentguard.trace.events import ToolResult
 
@@ -47,7 +47,7 @@ async def of_files(store: Store, recorded: str, replayed: str) -> list[Divergenc
     named = changed[:_MOST_NAMED]
     more = f" and {len(changed) - len(named)} more" if changed != named else ""
     detail = f"It leaves other files: {', '.join(shown(change.path) for change in named)}{more}."
-    diff = "".join([readable(patch) async for patch in patches(store, named)])
+    diff = "".join([patch async for patch in readable_patches(store, named)])
     return [Divergence(what="files", detail=detail, diff=shortened(diff, _LONGEST_DIFF))]
 
 
