@@ -160,6 +160,22 @@ async def test_those_who_wait_on_a_gateway_share_one_query(gateway):
     assert looks == {"shop": 1, "bank": 1}
 
 
+async def test_runs_are_read_only_after_several_glances_unless_a_request_has_changed(gateway):
+    class Counted(Changes):
+        async def of_requests(self, namespace):
+            glances.append(namespace)
+            return await super().of_requests(namespace)
+
+    glances, run = [], gateway.open()
+    async with Database(gateway.url) as database:
+        lookout, since = Lookout(Counted(database)), await Changes(database).cursor("")
+        run.submit(bash("ls"))
+        assert ((await lookout.next_look("", since)).topics_since(since), len(glances)) == (["runs"], 5)
+        run.submit(bash("deploy"))
+        assert "requests" in (await lookout.next_look("", since)).topics_since(since)
+        assert len(glances) == 6
+
+
 async def test_tabs_share_one_wait_but_people_never_do(gateway):
     class Counted(People):
         def changes(self, cursor, **options):

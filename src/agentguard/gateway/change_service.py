@@ -2,7 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
 from functools import cached_property
 
 from agentguard.errors import InvalidInputError
@@ -13,8 +15,9 @@ from agentguard.v1 import changes_pb2 as pb
 from agentguard.v1.people_pb2_grpc import PeopleServiceServicer
 
 LONGEST_WAIT_SECONDS = 20  # the caller then asks again, and so is checked again
-_LOOK_SECONDS = 0.2
-_GATHER_SECONDS = 1.0  # only a request is worth telling at once: runs may change all the time
+_GLANCE_SECONDS = 0.2
+_GLANCES_A_LOOK = 5  # only a request is worth telling at once: runs may change all the time
+_LONGEST_REST_SECONDS = 1.0
 
 
 class Lookout:
@@ -23,28 +26,40 @@ class Lookout:
     def __init__(self, changes: Changes) -> None:
         self._changes = changes
         self._next: dict[str, asyncio.Task[Cursor]] = {}
+        self._known = defaultdict[str, set[str | None]](set)
         self._turn = asyncio.Lock()
         self._rested = 0.0
 
-    def next_look(self, namespace: str) -> Awaitable[Cursor]:
-        """One that begins after this call."""
+    def next_look(self, namespace: str, since: Cursor | None = None) -> Awaitable[Cursor]:
+        """One that begins after this call. It waits a second while the requests are as `since` has them."""
+        self._known[namespace].add(since.of_requests if since else None)
         if namespace not in self._next:
             self._next[namespace] = asyncio.create_task(self._look(namespace))
         return asyncio.shield(self._next[namespace])
 
     async def ids(self, topic: str, namespace: str, since: Cursor) -> list[str]:
-        async with self._turn:
+        async with self._in_turn():
             return await self._changes.ids(topic, namespace, since)
 
     async def _look(self, namespace: str) -> Cursor:
-        await asyncio.sleep(_LOOK_SECONDS)
+        try:
+            for _ in range(_GLANCES_A_LOOK):
+                await asyncio.sleep(_GLANCE_SECONDS)
+                async with self._in_turn():
+                    if self._known[namespace] != {await self._changes.of_requests(namespace)}:
+                        break
+        finally:
+            del self._next[namespace], self._known[namespace]
+        async with self._in_turn():
+            return await self._changes.cursor(namespace)
+
+    @asynccontextmanager
+    async def _in_turn(self) -> AsyncIterator[None]:
         async with self._turn:
             await asyncio.sleep(self._rested - time.monotonic())
-            del self._next[namespace]
             began = time.monotonic()
-            cursor = await self._changes.cursor(namespace)
-            self._rested = time.monotonic() + min(time.monotonic() - began, _GATHER_SECONDS)
-            return cursor
+            yield
+            self._rested = time.monotonic() + min(time.monotonic() - began, _LONGEST_REST_SECONDS)
 
 
 class ChangeService(PeopleServiceServicer):
@@ -64,10 +79,9 @@ class ChangeService(PeopleServiceServicer):
                 raise InvalidInputError(f"should be from 0 to {LONGEST_WAIT_SECONDS}", place="wait_seconds")
             since, began = Cursor.parse(request.cursor), time.monotonic()
             while True:
-                cursor = await self._lookout.next_look(namespace)
-                topics, waited = cursor.topics_since(since), time.monotonic() - began
-                gathered = bool(topics) and waited >= _GATHER_SECONDS
-                if "requests" in topics or gathered or waited >= request.wait_seconds:
+                cursor = await self._lookout.next_look(namespace, since if request.wait_seconds else None)
+                topics = cursor.topics_since(since)
+                if topics or time.monotonic() - began >= request.wait_seconds:
                     break
             changes = [
                 pb.Change(topic=topic, ids=await self._lookout.ids(topic, namespace, since) if since else [])

@@ -24,11 +24,11 @@ _TOPICS: Final[dict[str, LiteralString]] = {
     "cases": "SELECT id, namespace, head_seq AS version, xmin AS writer FROM casework",
 }
 _IN_NAMESPACE: Final = "%(namespace)s IN ('', namespace)"
-_CHECKSUMS: Final = ", ".join(
-    f"(SELECT to_hex(coalesce(bit_xor(hashtextextended(id, version)), 0)) FROM ({rows}) AS topic"
+_CHECKSUMS: Final[dict[str, LiteralString]] = {
+    topic: f"(SELECT to_hex(coalesce(bit_xor(hashtextextended(id, version)), 0)) FROM ({rows}) AS topic"
     f" WHERE {_IN_NAMESPACE})"
-    for rows in _TOPICS.values()
-)
+    for topic, rows in _TOPICS.items()
+}
 _CURSOR = re.compile(rf"[0-9]{{1,10}}(\.[0-9a-f]{{1,16}}){{{len(_TOPICS)}}}")
 
 
@@ -46,6 +46,10 @@ class Cursor:
     def __str__(self) -> str:
         return ".".join([str(self.horizon), *self.checksums])
 
+    @property
+    def of_requests(self) -> str:
+        return self.checksums[0]
+
     def topics_since(self, earlier: Self | None) -> list[str]:
         if earlier is None:
             return list(_TOPICS)
@@ -62,10 +66,17 @@ class Changes:
     async def cursor(self, namespace: str) -> Cursor:
         [row] = await self._database.rows(
             "SELECT pg_snapshot_xmin(pg_current_snapshot())::xid::text AS horizon,"
-            f" ARRAY[{_CHECKSUMS}] AS checksums",
+            f" ARRAY[{', '.join(_CHECKSUMS.values())}] AS checksums",
             {"namespace": namespace},
         )
         return Cursor(int(row["horizon"]), tuple(row["checksums"]))
+
+    async def of_requests(self, namespace: str) -> str:
+        """That part of a cursor. It is far cheaper than the whole, which reads every run."""
+        [row] = await self._database.rows(
+            f"SELECT {_CHECKSUMS['requests']} AS checksum", {"namespace": namespace}
+        )
+        return str(row["checksum"])
 
     async def ids(self, topic: str, namespace: str, since: Cursor) -> list[str]:
         """Empty if they are too many, or cannot be told."""
