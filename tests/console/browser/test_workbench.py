@@ -54,6 +54,7 @@ def test_one_selection_goes_through_all_five_modes(visit, case):
         expect(node(drawing, "mend")).to_have_attribute("aria-current", "true")
         expect(node(drawing, "look")).to_have_attribute("data-near", "true")
         expect(drawing.locator('[data-emphasis="strong"]').first).to_be_attached()
+    expect(node(drawing, "look")).to_contain_text("precedes")  # how it stands to the selection
     axe(page)
     choose(page, "Sequence")
     expect(node(panel(page, "Ledger order"), "mend")).to_have_attribute("aria-current", "true")
@@ -117,7 +118,10 @@ def test_a_phone_gets_a_drawing_as_a_list_and_text_stays_text(visit, page, case)
 
 def test_an_imported_run_has_no_observed_execution_and_its_evidence_leads_to_the_timeline(stack, visit):
     run = rate_limited(stack)
-    page = visit(f"/cases/{run}?mode=plan&view=sequence&node=event:{run}:refusal")
+    page = visit(f"/cases/{run}?mode=plan")
+    expect(page.get_by_role("figure", name="Parallel layers")).to_be_visible()  # it has no flow
+    expect(page.locator('[data-emphasis="faint"]')).to_have_count(1)  # from the result, past its call
+    visit(f"/cases/{run}?mode=plan&view=sequence&node=event:{run}:refusal")
     expect(page.get_by_text("Reconstructed").first).to_be_visible()
     expect(panel(page, "Observed execution")).to_contain_text("Unavailable")
     detail(page).get_by_role("link", name="Event").click()
@@ -134,7 +138,9 @@ def test_a_download_has_the_digest_on_its_receipt(visit, case):
 
 
 def test_a_thousand_nodes_are_grouped_and_any_one_can_be_drawn_with_its_neighbours(stack, visit):
-    page = visit(f"/cases/{migration(stack)}?mode=plan&view=layers")
+    page = visit(f"/cases/{migration(stack)}?view=layers")
+    expect(panel(page, "Control").locator("[data-node]").first).to_contain_text("tenant 120")
+    choose(page, "Plan")
     cards = page.get_by_role("figure").locator("[data-node]")
     expect(cards).to_have_count(48)
     counts = [re.search(r"×(\d+)", text) for text in cards.all_inner_texts()]  # noqa: RUF001

@@ -73,10 +73,14 @@ export function Canvas({ label, scene, width, openGroup }: Props) {
       data: { card, ties, openGroup, reveal },
     };
   });
-  // Lines cross between layers, so there the selection's stand out, or else those between single nodes.
-  const groups = new Set(scene.cards.filter(isGroup).map((card) => card.id));
-  const recedes = ({ from, to }: Tie) =>
-    scene.surfaces.length > 0 && (current || groups.has(from) || groups.has(to));
+  // Between layers, the selection's lines stand out. With none, those do that join single nodes and that
+  // cannot seem to start at a control card which they only pass behind.
+  const recedes = ({ from, to }: Tie) => {
+    const ends = scene.cards.filter((card) => card.id === from || card.id === to);
+    const layers = new Set(ends.map((card) => card.members[0].layer));
+    const skipsControl = layers.has("knowledge") && layers.has("execution");
+    return scene.surfaces.length > 0 && (current || skipsControl || ends.some(isGroup));
+  };
   const edges = scene.ties.map((tie): TieEdge => {
     const emphasis = touching.includes(tie) ? "strong" : recedes(tie) ? "faint" : "plain";
     const color = emphasis === "strong" ? "var(--accent)" : "var(--text-muted)";

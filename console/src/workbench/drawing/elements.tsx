@@ -49,7 +49,7 @@ export function CardElement({ data: { card, ties, openGroup, reveal } }: NodePro
       >
         <CardFace card={card} tall={tall} />
         {!tall && ties.length > 0 && (
-          <span className={styles.tag}>{ties.map((tie) => tieName(tie, selected?.id)).join(", ")}</span>
+          <span className={styles.tag}>{ties.map((tie) => tieName(tie, card.id)).join(", ")}</span>
         )}
       </button>
       <Handle type="target" position={Position.Left} className={styles.handle} isConnectable={false} />

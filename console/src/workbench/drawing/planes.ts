@@ -15,7 +15,10 @@ export const planesScene: Compose = (graph, viewpoint) => {
     viewpoint,
     FLOOR_ROWS.reduce((sum, count) => sum + count),
   );
-  const size = { width: half * 0.4, height: CARD_HEIGHT };
+  const sizeOn = (layer: Layer) => ({
+    width: half * (layer === "execution" ? 0.4 : 0.46),
+    height: CARD_HEIGHT,
+  });
   const at = (across: number, y: number): Point => ({ x: half * (1 + across), y });
 
   const wall = (side: number) =>
@@ -29,7 +32,11 @@ export const planesScene: Compose = (graph, viewpoint) => {
   );
   const slots: Record<Layer, Point[]> = { knowledge: wall(-1), control: wall(1), execution: floor };
   const cards = LAYERS.flatMap((layer) =>
-    byLayer[layer].map((card, index) => ({ ...card, ...size, ...(slots[layer][index] ?? at(0, 0)) })),
+    byLayer[layer].map((card, index) => ({
+      ...card,
+      ...sizeOn(layer),
+      ...(slots[layer][index] ?? at(0, 0)),
+    })),
   );
 
   const wallSurface = (layer: Layer, side: number): Surface => ({

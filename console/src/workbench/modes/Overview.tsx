@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import { Grid, Panel, Stat, useFormat, useParam } from "../../ui";
 import { useBench } from "../bench";
-import { groupBy, LAYERS, type Layer } from "../graph";
+import { groupBy, LAYERS, type Layer, type Node } from "../graph";
 import { LAYER_TONES, typeOrder } from "../look";
 import { NodeList } from "../Paged";
 import { Aside, Section } from "../Section";
@@ -78,6 +78,8 @@ function Figures() {
   );
 }
 
+const isDone = (node: Node) => Number(node.status === "completed" && node.record.kind !== "event");
+
 function LayerInBrief({ layer, all }: { layer: Layer; all: boolean }) {
   const t = useWords();
   const { graph } = useBench();
@@ -86,7 +88,8 @@ function LayerInBrief({ layer, all }: { layer: Layer; all: boolean }) {
     const brief = inLayer.filter((node) => graph.brief.has(node.id));
     // With no plan, the execution layer holds only the agent's calls, and would be blank in brief.
     const shown = all || !brief.length ? inLayer : brief;
-    return [...groupBy(shown, (node) => node.type)].sort(([a], [b]) => typeOrder(a) - typeOrder(b));
+    const unfinishedFirst = shown.toSorted((a, b) => isDone(a) - isDone(b));
+    return [...groupBy(unfinishedFirst, (node) => node.type)].sort(([a], [b]) => typeOrder(a) - typeOrder(b));
   }, [graph, layer, all]);
   return (
     <Panel

@@ -13,8 +13,9 @@ const SCENES = { flow: flowScene, planes: planesScene, layers: layersScene };
 
 export function Plan() {
   const t = useWords();
-  const [view, setView] = useChoice("view", VIEWS);
   const { frontier } = useBench().graph.document.graph;
+  // Most runs have no plan, and so no flow to open on.
+  const [view, setView] = useChoice("view", [frontier.length ? "flow" : "layers", ...VIEWS]);
 
   function content() {
     if (view === "sequence") return <Sequence />;

@@ -18,14 +18,13 @@ export function Run() {
   return (
     <>
       <Requests />
-      {frontier.length ? (
-        <Frontier />
-      ) : (
+      {frontier.length > 0 && <Frontier />}
+      <Calls />
+      {frontier.length === 0 && (
         <Panel>
           <NoPlan />
         </Panel>
       )}
-      <Calls />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { Badge, Grid, Panel, printable, Text, Time, useFormat } from "../../ui";
+import { Badge, Panel, printable, Text, Time, useFormat } from "../../ui";
 import { useBench } from "../bench";
 import { groupBy } from "../graph";
 import { NodeRow } from "../NodeRow";
@@ -11,12 +11,12 @@ import styles from "./modes.module.css";
 /** Four orders that are easily taken for one another, so no line joins one track to the next. */
 export function Sequence() {
   return (
-    <Grid min={270} gap={3} className={styles.top}>
+    <div className={styles.tracks}>
       <LedgerOrder />
       <Planned />
       <Schedule />
       <Observed />
-    </Grid>
+    </div>
   );
 }
 
