@@ -16,7 +16,6 @@ from tests.console.failed_runs import (
     rate_limited,
 )
 from tests.console.recorded_runs import break_the_check
-from tests.eventually import eventually
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +70,15 @@ def test_a_folders_good_runs_are_written_and_its_bad_file_is_named(nothing_runni
     assert json.loads(done.stdout)["runs"] == report["runs"] == report["cases"]
 
 
+def test_a_record_that_was_left_out_is_named(tmp_path, out):
+    chat = looping_chat(tmp_path / "chat.jsonl")
+    chat.write_text("\n".join(map(json.dumps, json.loads(chat.read_text())["messages"]))[:-20])
+    done = CliRunner(env={"AGENTGUARD_HOME": str(tmp_path / "home")}).invoke(
+        main, ["report", str(chat), "--out", str(out)]
+    )
+    assert (done.exit_code, "note: chat.jsonl: The last record" in done.stderr) == (0, True), done.stderr
+
+
 @pytest.mark.parametrize(
     ("target", "page", "code", "words"),
     [
@@ -95,7 +103,6 @@ def test_bad_input_is_named_and_nothing_is_lost(tmp_path, monkeypatch, out, targ
 
 def test_a_stored_runs_page_holds_what_the_console_serves(console, stack, guard, agent, tmp_path_factory):
     run, out = broken_live(guard, agent), tmp_path_factory.mktemp("out") / "page.html"
-    eventually(lambda: any(plan["request_id"] for plan in console.get(f"/runs/{run}/plans")["items"]), 120)
     diagnosed(console, run)
     answers = reported(stack, run[:12], out)["answers"]
     del answers["/api/v1/runs"], answers[f"/api/v1/runs/{run}/diagnosis"]  # these two are narrowed

@@ -49,14 +49,17 @@ class Contents:
 def of_recordings(recordings: Iterable[Recording], diagnose: Diagnose, folder: str) -> Contents:
     """Files are named from `folder` down: whoever gets the page need not learn where that is."""
     found: dict[str, tuple[ReportedRun, RunSource]] = {}
+    notes: list[str] = []
     for recording in recordings:
         if len(found) == MOST_RUNS:
             raise InvalidInputError(f"A report takes at most {MOST_RUNS} runs", fix="Name fewer.")
         reported, source = _of_saved(_named_within(folder, recording), diagnose)
         found.setdefault(source.id, (reported, source))
+        notes += [f"{reported.summary.name}: {redacted(each, 2000)}" for each in recording.warnings]
     return Contents(
         runs=[reported for reported, _ in found.values()],
         cases=[Sources(id=source.id, runs=[source]) for _, source in found.values()],
+        notes=notes,
     )
 
 
