@@ -39,7 +39,7 @@ export function RunFacts({ run }: { run: Run }) {
         </Fact>
       )}
       {run.name && (
-        <Fact label="AgentRun">
+        <Fact label={run.capture === "live" ? "AgentRun" : t("about.name")}>
           <Text>{run.pod ? `${run.namespace}/${run.name}` : run.name}</Text>
         </Fact>
       )}

@@ -9,9 +9,9 @@ from tests.console.chromium import axe, watched_context
 from tests.console.failed_runs import broken_live, diagnosed, looping_chat
 
 
-def write_report(stack, target, folder):
+def write_report(stack, target, folder, *flags):
     out = folder / "a report.html"
-    done = stack.cli("report", str(target), "--out", str(out))
+    done = stack.cli("report", str(target), "--out", str(out), *flags)
     assert done.returncode == 0, done.stderr
     return out.as_uri()
 
@@ -35,8 +35,8 @@ def offline(browser):
     assert all(url.endswith("report.html") for url in asked), asked
 
 
-def go_through_the_modes(page, *, step, claim):
-    seen = {"Overview": claim, "Plan": step, "Run": step, "Review": claim, "Evidence": claim}
+def go_through_the_modes(page, *, plan, run, claim):
+    seen = {"Overview": claim, "Plan": plan, "Run": run, "Review": claim, "Evidence": claim}
     for mode, words in seen.items():
         page.get_by_role("tab", name=re.compile(f"^{mode}")).first.click()
         expect(page.get_by_role("tabpanel").first).to_contain_text(words)
@@ -64,7 +64,7 @@ def test_a_files_report_leads_from_the_diagnosis_to_its_events_and_all_five_mode
     expect(page.get_by_role("listbox").get_by_role("option")).to_have_count(1)
 
     page.get_by_role("link", name="Workbench").click()
-    go_through_the_modes(page, step="No planned step", claim="ran 8 times")
+    go_through_the_modes(page, plan="Parallel layers", run="own calls", claim="ran 8 times")
 
 
 def test_a_report_can_reach_nothing_and_run_no_other_script(browser, of_files):
@@ -90,7 +90,7 @@ def test_a_report_says_its_verdict_with_no_script(browser, of_files):
         expect(page.get_by_role("listitem").first).to_contain_text("failed loop_progress_failure")
 
 
-def test_a_cases_report_has_its_steps_and_its_runs_diffs(
+def test_a_cases_report_has_its_steps_and_its_runs_diffs_unless_left_out(
     offline, console, stack, guard, agent, tmp_path_factory
 ):
     run = broken_live(guard, agent)
@@ -101,7 +101,12 @@ def test_a_cases_report_has_its_steps_and_its_runs_diffs(
     page = offline
     page.goto(write_report(stack, case, tmp_path_factory.mktemp("out")))
 
-    go_through_the_modes(page, step="Read the logs", claim="DNS is blocked")
+    go_through_the_modes(page, plan="Read the logs", run="Read the logs", claim="DNS is blocked")
     page.get_by_role("navigation").get_by_role("link", name="Run").click()
     page.get_by_role("tab", name="Files").click()
     expect(page.locator("[data-kind=added]")).to_contain_text("wrong")
+
+    without = write_report(stack, run, tmp_path_factory.mktemp("out"), "--no-diffs")
+    page.goto(f"{without}#/runs/{run}?tab=files")
+    expect(page.get_by_text("This diff was left out")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
