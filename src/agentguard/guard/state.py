@@ -1,6 +1,7 @@
 """A run's state: a bounded fold over its recorded events. It never depends on a policy."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,6 +33,7 @@ from agentguard.trace.terms import LONGEST_LINE, Enforcement, Mode, Terms, stric
 
 MAX_OPEN_REQUESTS = 64
 _LINKED_CALLS = 64  # how far back a result finds the event of its call
+_WRAPPING = re.compile(r"\A<[\w-]+>\r?\n(?:.*:\r?\n)?\s*")  # a tag alone on its line, and any lead-in
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +133,11 @@ class RunState:
     @property
     def goal(self) -> str:
         return self.terms.goal or self.first_prompt
+
+    @property
+    def headline(self) -> str:
+        """The goal's start, for a listing, without the wrapping that a harness gives every task alike."""
+        return (self.terms.goal or _WRAPPING.sub("", self.first_prompt) or self.first_prompt)[:200]
 
     def site(self, cwd: str) -> Site:
         site = self.setting.site

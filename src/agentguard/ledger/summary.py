@@ -17,7 +17,7 @@ def summary_of(state: RunState, book: Rulebook) -> dict[str, Any]:
         "capture": start.capture,
         "enforcement": start.enforcement,
         "adapter": start.adapter.name,
-        "goal": state.goal[:200],
+        "goal": state.headline,
         "workspace": state.terms.anchors.workspace,
         "allowed": tally.allowed,
         "denied": tally.denied,

@@ -72,7 +72,7 @@ def recorded_run(run_id: str, events: Sequence[Event], diagnosis: Diagnosis | No
         capture=start.capture,
         enforcement=start.enforcement,
         adapter=start.adapter.name,
-        goal=state.goal[:200],
+        goal=state.headline,
         workspace=state.terms.anchors.workspace,
         started=min(times, default=None),
         updated=max(times, default=None),
