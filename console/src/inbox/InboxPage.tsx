@@ -1,6 +1,7 @@
 import { CheckCheck, Inbox } from "lucide-react";
+import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
-import { Navigate, useLocation, useParams } from "react-router";
+import { useLocation, useNavigate, useParams } from "react-router";
 import { useCommand } from "../api";
 import { Button, CaptureBadge, Empty, Loaded, Page, Tabs, useChoice } from "../ui";
 import styles from "./Inbox.module.css";
@@ -31,15 +32,25 @@ function NoRequests({ settled }: { settled: boolean }) {
   );
 }
 
+/** The address names the request, so that a change to the list never puts another under the buttons. */
+function useOpening(request: string | undefined) {
+  const navigate = useNavigate();
+  const place = useLocation(); // new at each visit, even one that overtakes the last opening
+  useEffect(() => {
+    if (request && fitsBothPanes())
+      navigate({ pathname: `/inbox/${request}`, search: place.search }, { replace: true });
+  }, [request, place, navigate]);
+}
+
 export function InboxPage() {
   const { t } = useTranslation("inbox");
   const { id = "" } = useParams();
-  const { search } = useLocation();
   const [show, setShow] = useChoice("show", ["waiting", "settled"]);
   const list = useRequests(show === "settled");
   const chosen = useRequest(id);
   const requests = requestsIn(list.data);
   const next = requests.find((other) => other.state === "pending" && other.id !== chosen.data?.id);
+  useOpening(!id && (list.isFetchedAfterMount || !list.isFetching) ? next?.id : undefined);
   const tabs = [
     { id: "waiting", label: t("list.waiting") },
     { id: "settled", label: t("list.settled") },
@@ -50,10 +61,6 @@ export function InboxPage() {
       title={t("nav.inbox", { ns: "common" })}
       badges={chosen.data && <CaptureBadge capture={chosen.data.run.capture} />}
     >
-      {/* The address names the request, so that a change to the list never puts another under the buttons. */}
-      {!id && next && !list.isFetching && fitsBothPanes() && (
-        <Navigate replace to={{ pathname: `/inbox/${next.id}`, search }} />
-      )}
       <div className={styles.panes} data-chosen={id ? "" : undefined}>
         <div className={styles.list}>
           <Tabs label={t("list.which")} tabs={tabs} value={show} onChange={setShow}>

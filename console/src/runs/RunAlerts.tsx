@@ -1,7 +1,27 @@
 import { useTranslation } from "react-i18next";
-import { useCommand } from "../api";
-import { Button, Code, Notice } from "../ui";
+import { api, useCommand, useOffline } from "../api";
+import { Button, Code, LinkButton, Notice, Text } from "../ui";
 import type { Run } from "./run";
+
+function Waiting({ run }: { run: string }) {
+  const { t } = useTranslation("runs");
+  const offline = useOffline();
+  const { data } = api.useQuery("get", "/api/v1/requests", {}, { enabled: !offline });
+  const oldest = data?.items.find(({ run_id }) => run_id === run);
+  if (!oldest) return null;
+  const review = (
+    <LinkButton size="small" to={`/inbox/${oldest.id}`}>
+      {t("alert.review")}
+    </LinkButton>
+  );
+  return (
+    <Notice tone="warn" title={t("alert.waiting")} action={review}>
+      <Text lines={2} mono={oldest.kind === "call"}>
+        {oldest.title}
+      </Text>
+    </Notice>
+  );
+}
 
 /** What a person should know before they read a single event. */
 export function RunAlerts({ run, onDiagnosis }: { run: Run; onDiagnosis: () => void }) {
@@ -26,6 +46,7 @@ export function RunAlerts({ run, onDiagnosis }: { run: Run; onDiagnosis: () => v
           }
         />
       )}
+      <Waiting run={run.id} />
     </>
   );
 }

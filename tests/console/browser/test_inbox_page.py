@@ -8,6 +8,8 @@ from tests.console.chromium import axe
 from tests.hook.support import denial, finish
 from tests.recovery.support import BROKEN, MENDED
 
+OPENED = re.compile("#/inbox/req_")
+
 
 @pytest.fixture(scope="module")
 def asking(guard):
@@ -28,6 +30,9 @@ def test_a_waiting_hook_call_shows_up_and_is_released(visit, agent):
     page = visit("/inbox")
     expect(page.get_by_role("tab", name="Waiting")).to_be_visible()
     hook = agent.start(agent.bash("touch held-by-the-hook"))
+    expect(page).to_have_url(OPENED)
+    page.evaluate("location.hash = '/inbox'")
+    expect(page).to_have_url(OPENED)
 
     page.get_by_role("link", name="touch held-by-the-hook").click()
     request = page.get_by_role("region", name="Request")
@@ -95,8 +100,11 @@ def test_on_a_phone_an_edit_shows_its_diff_and_its_text_stays_text(visit, page, 
 
 def test_a_failed_run_is_recovered_and_the_repair_undone(visit, asking, tmp_path):
     worker = asking.agent(tmp_path)
-    asking.waiting_plan(worker)
+    plan = asking.waiting_plan(worker)
     page = visit(f"/runs/{worker.run.id}")
+    waiting = page.get_by_role("link", name="Open the request")
+    expect(waiting).to_have_attribute("href", f"#/inbox/{plan.request_id}")
+    expect(page.get_by_role("option").last).to_contain_text("Awaiting approval")
     page.get_by_role("tab", name="Recovery").click()
     page.get_by_role("link", name="Review the plan").click()
     expect(page.locator("[data-kind=removed]")).to_contain_text("rate = 99")

@@ -11,6 +11,11 @@ const STATE_TONES = new Map<string, Tone>([
   ["denied", "danger"],
   ["approved", "ok"],
 ]);
+/** Where the states of a kind have their words, if not here. */
+const STATE_WORDS: Partial<Record<Entry["kind"], string>> = {
+  plan_transition: "plans:phase",
+  bisection: "diagnosis:bisect.finding",
+};
 /** These go without saying. */
 const USUAL = ["", "ok", "user", "call"];
 
@@ -43,7 +48,7 @@ export function StateBadge({ entry: { kind, state, exit_code } }: { entry: Entry
   if (kind === "check" || exit_code === 0 || USUAL.includes(state)) return null;
   return (
     <Badge outline tone={STATE_TONES.get(state)}>
-      <Text>{t(`state.${state}`, { defaultValue: state })}</Text>
+      <Text>{t(`${STATE_WORDS[kind] ?? "state"}.${state}`, { defaultValue: state })}</Text>
     </Badge>
   );
 }

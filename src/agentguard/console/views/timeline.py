@@ -168,7 +168,7 @@ def _gist(event: Event, text: str) -> str:
         case "verdict" | "continuation":
             return ": ".join(filter(None, [event.by, text]))
         case "plan_transition":
-            return " ".join([event.plan, event.step, text])
+            return ": ".join(filter(None, [event.step, text])) or event.plan
         case "model_call":
             return text or event.model
         case "unrecognised":
