@@ -38,14 +38,14 @@ def test_a_search_lives_in_the_address_and_leads_to_its_run(visit, stack, long_r
 
 def test_a_link_opens_a_late_event_and_reads_few_pages(visit, page, long_run):
     asked = set()
-    page.on("request", lambda request: "/events?" in request.url and asked.add(request.url))
+    page.on("request", lambda request: "/events?" in request.url and asked.add(request.url.split("?")[1]))
     visit(f"/runs/{long_run}?event=answer-600")  # a decision, and the first event of its page
     expect(page.get_by_role("button", name="Blocked 2")).to_be_visible()
     expect(chosen(page)).to_contain_text("echo step 600.")
     expect(chosen(page)).to_be_in_viewport()
     expect(page.get_by_role("complementary", name="Event 1800")).to_contain_text("no-counting")
     assert rows(page).count() < 60
-    assert len(asked) <= 3
+    assert asked == {"after=1700", "after=1800"}
 
     page.keyboard.press("j")
     expect(page).to_have_url(re.compile(r"\?seq=1802$"))

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, useMemo, useRef } from "react";
+import { type KeyboardEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ErrorNotice, useShortcut } from "../../ui";
 import type { Outline } from "../outline";
@@ -25,16 +25,22 @@ interface Props {
 export function EventList({ run, rows, outline, selected, onSelect, following, onFollow }: Props) {
   const { t } = useTranslation("runs");
   const scroller = useRef<HTMLDivElement>(null);
-  const onScroll = useScrolling(scroller, { rows, selected, following, onFollow });
+  const [placed, setPlaced] = useState<readonly number[]>([]);
   const virtualizer = useVirtualizer({
-    count: rows.length,
+    count: placed.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 12,
   });
+  const onScroll = useScrolling(scroller, { rows, selected, following, onFollow });
+  // New rows are drawn once the list has moved for them. At the old offset, other pages would be asked for.
+  useLayoutEffect(() => {
+    virtualizer.scrollOffset = scroller.current?.scrollTop ?? 0;
+    setPlaced(rows);
+  }, [rows, virtualizer]);
   const inSight = virtualizer
     .getVirtualItems()
-    .map(({ index, start }) => ({ index, start, seq: rows[index] ?? 0 }));
+    .map(({ index, start }) => ({ index, start, seq: placed[index] ?? 0 }));
   const { entries, failed } = useEntries(
     run,
     inSight.map(({ seq }) => seq),
