@@ -25,8 +25,18 @@ ROWS_DRAWN = (
     "document.querySelector('[role=option]') && !document.querySelector('[role=option][aria-busy=true]')"
 )
 SELECTION_DRAWN = f"{ROWS_DRAWN} && document.querySelector('[role=option][aria-selected=true]')"
+RUNS_LISTED = "document.querySelector('table[aria-label=Runs] a')"
 FILTERS_COUNTED = "document.querySelector('fieldset button span')"
 SETTLED = "document.querySelector('main h1') && !document.querySelector('[role=status][aria-label=Loading]')"
+UNTIL = """async () => {
+    const holds = () => CONDITION, deadline = performance.now() + 60_000;
+    while (!holds()) {
+        if (performance.now() > deadline)
+            throw Error(`${location.hash} never came to ${holds}. It shows: ${document.body.innerText}`);
+        await new Promise(requestAnimationFrame);
+    }
+    return performance.now();
+}"""
 SCROLL = """async ([frames, pixels]) => {
     const list = document.querySelector('[role=listbox]'), times = [];
     for (let last = await new Promise(requestAnimationFrame); times.length < frames; ) {
@@ -53,11 +63,7 @@ class Tab:
 
     def until(self, condition):
         """The page's own clock, in milliseconds, at the first frame in which it holds."""
-        return self.page.evaluate(
-            f"async () => {{ while (!({condition})) {{ await new Promise(requestAnimationFrame);"
-            " if (performance.now() > 600000) throw Error('It never showed'); }"
-            " return performance.now(); }"
-        )
+        return self.page.evaluate(UNTIL.replace("CONDITION", condition))
 
     def load(self, route, condition=SETTLED):
         """As from a link, with nothing in memory."""
@@ -67,7 +73,8 @@ class Tab:
 
     def click_through(self, route, condition):
         """As from another page: the script has loaded already, so the time is the run's alone."""
-        self.load("/runs")
+        self.page.evaluate("location.hash = '/runs'")
+        self.until(RUNS_LISTED)
         began = self.page.evaluate("(route) => { location.hash = route; return performance.now(); }", route)
         return began, self.until(condition) - began
 
