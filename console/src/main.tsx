@@ -8,6 +8,7 @@ import { queryClient } from "./api/client";
 import { takeToken } from "./api/token";
 import { startLanguages } from "./language";
 import { routes } from "./shell/routes";
+import { SignIn } from "./shell/SignIn";
 import { applyTheme } from "./shell/theme";
 
 takeToken();
@@ -16,8 +17,16 @@ addEventListener("popstate", () => takeToken() && location.reload());
 applyTheme();
 startLanguages();
 
-createRoot(document.getElementById("root") ?? document.body).render(
+const root = document.getElementById("root") ?? document.body;
+// The shared console puts these on its answer to a sign-in that failed.
+const { failure, signIn, next } = root.dataset;
+
+createRoot(root).render(
   <QueryClientProvider client={queryClient}>
-    <RouterProvider router={createHashRouter(routes)} />
+    {failure ? (
+      <SignIn path={signIn} next={next} failure={failure} />
+    ) : (
+      <RouterProvider router={createHashRouter(routes)} />
+    )}
   </QueryClientProvider>,
 );

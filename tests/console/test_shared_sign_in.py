@@ -1,24 +1,17 @@
 """What the shared console does with no cluster. The rest is in tests/cluster/test_shared_console.py."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
 
-import httpx2
 import pytest
 from fastapi import Request, Response
-from fastapi.testclient import TestClient
 
-from agentguard.console.app import create_app
 from agentguard.console.cluster.cookies import SealedCookie
-from agentguard.console.cluster.provider import Registration
-from agentguard.console.cluster.sessions import Session, Sessions
-from agentguard.console.cluster.sign_in import OidcSignIn
+from agentguard.console.cluster.sessions import Session
 from agentguard.errors import InvalidInputError
-
-URL, KEY = "https://guard.example.com", "k" * 32
+from tests.console.shared_console import KEY, with_nothing_behind_it
 
 
 def session(token="token", seconds=600):
@@ -41,13 +34,8 @@ def sent(lines):
 
 @pytest.fixture
 def client():
-    """Its provider and its API server are a port of ours, on which nothing listens."""
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        nowhere = f"https://127.0.0.1:{closed.getsockname()[1]}"
-        with httpx2.Client(base_url=nowhere, trust_env=False) as api_server:
-            sign_in = OidcSignIn(URL, Registration(nowhere, "id", "", ""), Sessions(api_server, "shop"), KEY)
-            yield TestClient(create_app(sign_in), base_url=URL, follow_redirects=False)
+    with with_nothing_behind_it() as client:
+        yield client
 
 
 def whoami(client, cookies):

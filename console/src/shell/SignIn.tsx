@@ -1,24 +1,37 @@
 import { KeyRound, LogIn } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { Button, Empty, Panel } from "../ui";
+import { Button, Empty, Notice, Panel, Text } from "../ui";
 import { Brand } from "./Brand";
 import styles from "./Shell.module.css";
 
-export function SignIn({ path }: { path: string | null | undefined }) {
+interface Props {
+  path: string | null | undefined;
+  /** Where the person goes afterwards. */
+  next?: string | undefined;
+  /** Why the last try failed. */
+  failure?: string;
+}
+
+export function SignIn({ path, next = `/${location.search}${location.hash}`, failure }: Props) {
   const { t } = useTranslation();
-  const next = new URLSearchParams({ next: `/${location.search}${location.hash}` });
+  const query = new URLSearchParams({ next });
   return (
     <main className={styles.gate}>
       <h1>
         <Brand />
       </h1>
+      {failure && (
+        <Notice alert tone="danger" title={t("session.failed")}>
+          <Text>{failure}</Text>
+        </Notice>
+      )}
       <Panel flush>
         {path ? (
           <Empty
             icon={LogIn}
             title={t("session.signInTitle")}
             action={
-              <Button variant="primary" onClick={() => location.assign(`${path}?${next}`)}>
+              <Button variant="primary" onClick={() => location.assign(`${path}?${query}`)}>
                 {t("session.signIn")}
               </Button>
             }

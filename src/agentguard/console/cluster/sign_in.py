@@ -34,9 +34,11 @@ _FAILURE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>Not signed in - AgentGuard</title>
-<main><h1>You are not signed in</h1><p>{why}</p><p><a href="{again}">Sign in again</a></p></main>
+<title>AgentGuard</title>
+<link rel="icon" href="/icon.svg">
+<link rel="stylesheet" href="/console.css">
+<script defer src="/console.js"></script>
+<div id="root" data-failure="{why}" data-sign-in="{sign_in}" data-next="{page}"></div>
 </html>
 """
 log = structlog.get_logger()
@@ -75,21 +77,22 @@ class OidcSignIn:
         return self._sessions.visitor(self._session.read(request))
 
     async def _begin(self, request: Request, page: Annotated[str, Query(alias="next")] = "") -> Response:
+        page = page if _PAGE.fullmatch(page) else "/"
         try:
             address, challenge = await self._provider.begin(afresh=bool(self._signed_out.read(request)))
         except AgentGuardError as error:
-            return _failure(error)
-        page = page if _PAGE.fullmatch(page) else "/"
+            return _failure(error, page)
         attempt = _Attempt(challenge=challenge, page=page, ends=int(time.time()) + _ATTEMPT_SECONDS)
         response = RedirectResponse(address, 303)
         self._attempt(challenge.state).write(request, response, attempt, _ATTEMPT_SECONDS)
         return response
 
     async def _finish(self, request: Request, state: str = "") -> Response:
+        attempt = self._attempt(state).read(request)
         try:
-            response = await self._admit(request, self._attempt(state).read(request))
+            response = await self._admit(request, attempt)
         except AgentGuardError as error:
-            response = _failure(error)
+            response = _failure(error, attempt.page if attempt else "/")
         self._attempt(state).clear(request, response)
         return response
 
@@ -126,8 +129,8 @@ async def _alive() -> Response:
     return Response()
 
 
-def _failure(error: AgentGuardError) -> Response:
-    """A page, since it is a browser's address bar that has come here."""
+def _failure(error: AgentGuardError, page: str) -> Response:
+    """A page, since it is a browser's address bar that has come here. Another try still leads to `page`."""
     log.info("a sign-in failed", error=str(error))
-    page = _FAILURE.format(why=html.escape(printable(str(error))), again=SIGN_IN)
-    return HTMLResponse(page, refusal(error).status_code)
+    markup = _FAILURE.format(why=html.escape(printable(str(error))), sign_in=SIGN_IN, page=html.escape(page))
+    return HTMLResponse(markup, refusal(error).status_code)
