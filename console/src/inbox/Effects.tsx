@@ -1,7 +1,6 @@
 import { useTranslation } from "react-i18next";
 import type { Schema } from "../api";
-import { Badge, Code, Notice, Panel, Row, Text, type Tone } from "../ui";
-import styles from "./Inbox.module.css";
+import { Badge, Code, Notice, Pairs, Panel, Row, Text, type Tone } from "../ui";
 
 type Effect = Schema<"Effect">;
 
@@ -55,7 +54,7 @@ export function Effects({ call: { effects, more_effects } }: { call: Call }) {
   const others = effects.filter(({ kind }) => kind !== "exec").toSorted((a, b) => gravity(a) - gravity(b));
   return (
     <Panel title={t("effects.title")} description={t("effects.caveat")}>
-      <ul className={styles.effects}>
+      <Pairs>
         {[...new Map(others.map((effect) => [JSON.stringify(effect), effect]))].map(([key, effect]) => (
           <Line key={key} effect={effect} />
         ))}
@@ -69,7 +68,7 @@ export function Effects({ call: { effects, more_effects } }: { call: Call }) {
             </Row>
           </li>
         )}
-      </ul>
+      </Pairs>
       {more_effects && <Notice tone="warn">{t("effects.more")}</Notice>}
     </Panel>
   );

@@ -1,7 +1,6 @@
 import { useTranslation } from "react-i18next";
-import { Panel, Text, Time } from "../ui";
+import { Pairs, Panel, Text, Time } from "../ui";
 import words from "./en.json";
-import styles from "./Plan.module.css";
 import { Prose } from "./Prose";
 import type { Plan } from "./queries";
 
@@ -12,7 +11,7 @@ export function History({ plan: { transitions } }: { plan: Plan }) {
   if (transitions.length === 0) return null;
   return (
     <Panel title={t("history")}>
-      <ol className={styles.history}>
+      <Pairs ordered>
         {transitions.map(({ seq, time, step, state, detail }) => (
           <li key={seq}>
             <span className="muted">
@@ -28,7 +27,7 @@ export function History({ plan: { transitions } }: { plan: Plan }) {
             </div>
           </li>
         ))}
-      </ol>
+      </Pairs>
     </Panel>
   );
 }

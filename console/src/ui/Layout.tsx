@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import type { ComponentProps } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import styles from "./Layout.module.css";
 
 type Props = ComponentProps<"div"> & { gap?: 1 | 2 | 3 | 4 | 5 | 6 };
@@ -29,4 +29,10 @@ export function Grid({ gap = 4, min = 320, className, ...rest }: Props & { min?:
       {...rest}
     />
   );
+}
+
+/** A list whose items each have two children, which line up in two columns. */
+export function Pairs({ ordered, children }: { ordered?: boolean; children: ReactNode }) {
+  const List = ordered ? "ol" : "ul";
+  return <List className={styles.pairs}>{children}</List>;
 }

@@ -10,7 +10,7 @@ export { Fact, Facts, Stat } from "./Facts";
 export { Field, SearchBox } from "./Field";
 export { useFormat } from "./format";
 export { Kbd } from "./Kbd";
-export { Grid, Row, Stack } from "./Layout";
+export { Grid, Pairs, Row, Stack } from "./Layout";
 export { ErrorNotice, Loaded, Loading } from "./Loaded";
 export { Notice } from "./Notice";
 export { Page } from "./Page";
