@@ -12,7 +12,7 @@ function Histogram({ bins }: { bins: readonly Bin[] }) {
     middle: (low + high) / 2,
     runs,
     label: runs || "",
-    fill: low < 0 ? "var(--neutral)" : "var(--accent)",
+    fill: low > 0 ? "var(--accent)" : "var(--neutral)",
   }));
   const edges = [bins[0]?.low ?? 0, ...bins.map(({ high }) => high)];
   return (

@@ -23,6 +23,8 @@ import { Rewards } from "./Rewards";
 function Counts({ read, exported }: { read: number; exported: Schema<"TrainingExport"> }) {
   const { t } = useTranslation("training");
   const { number } = useFormat();
+  const size = (bytes: number) =>
+    bytes < 2 ** 20 ? `${number(bytes / 2 ** 10, 1)}\u00a0KiB` : `${number(bytes / 2 ** 20, 1)}\u00a0MiB`;
   return (
     <Grid min={140} gap={3}>
       <Stat
@@ -35,7 +37,7 @@ function Counts({ read, exported }: { read: number; exported: Schema<"TrainingEx
           key={name}
           label={t(`file.${name}`, { defaultValue: name })}
           value={number(rows)}
-          hint={rows ? `${name}.jsonl · ${number(bytes / 2 ** 20)}\u00a0MiB` : t("notWritten")}
+          hint={rows ? `${name}.jsonl · ${size(bytes)}` : t("notWritten")}
         />
       ))}
     </Grid>
