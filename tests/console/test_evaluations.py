@@ -12,8 +12,8 @@ def shelf(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def console(stack, shelf):
-    with running_console(stack, "--evaluations", OFFICIAL, "--evaluations", shelf) as console:
+def console(gateway, shelf):
+    with running_console(gateway, "--evaluations", OFFICIAL, "--evaluations", shelf) as console:
         yield console
 
 

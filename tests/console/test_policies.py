@@ -1,17 +1,26 @@
 import json
+import subprocess
 
 import pytest
 
-from agentguard.client.people import People
 from agentguard.console import sampling
-from tests.console.guarded_runs import CANDIDATE, record_hits
+from tests.conftest import BIN
+from tests.console.guarded_runs import CANDIDATE, gateway_with_hits
+from tests.console.support import running_console
 
 COUNTS = ("denied", "held", "observed", "allowed", "approved", "refused", "runs")
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _hits(guard, tmp_path_factory):
-    record_hits(guard, tmp_path_factory.mktemp("work"))
+@pytest.fixture(scope="module")
+def gateway(postgres):
+    with gateway_with_hits(postgres) as gateway:
+        yield gateway
+
+
+@pytest.fixture(scope="module")
+def console(gateway):
+    with running_console(gateway) as console:
+        yield console
 
 
 def backtest(console, yaml, runs=100):
@@ -45,12 +54,11 @@ def test_hits_are_counted_by_what_came_of_them(console):
     assert counted[0]["rule"] == "tests/forbidden"
 
 
-def test_a_hit_leads_to_its_call(console, stack):
+def test_a_hit_leads_to_its_call(console, gateway):
     hits = console.get("/policies/hits/latest", rule="tests/forbidden")["items"]
 
     assert [each["effect"] for each in hits] == ["observed", "denied", "denied"]
-    with People(stack.home) as people:
-        events = [json.loads(each.body) for each in people.events(hits[-1]["run_id"])]
+    events = [json.loads(each.body) for each in gateway.people.events(hits[-1]["run_id"])]
     [call] = [each for each in events if each["id"] == hits[-1]["event_id"]]
     assert call["arguments"]["command"] == "echo forbidden"
     assert console.get("/policies/hits/latest", rule="no\0such'rule")["items"] == []
@@ -61,9 +69,11 @@ def test_the_applied_yaml_changes_nothing_but_what_was_only_observed(console):
     assert changes(backtest(console, applied)) == {("observed", "tests/forbidden"): 1}
 
 
-def test_a_backtest_agrees_with_the_command_and_applies_nothing(console, stack):
+def test_a_backtest_agrees_with_the_command_and_applies_nothing(console, gateway):
     before = console.get("/policies")
-    printed = json.loads(stack.cli("policy", "backtest", "--policy", "-", "--json", input=CANDIDATE).stdout)
+    command = [BIN / "agentguard", "policy", "backtest", "--policy", "-", "--json"]
+    done = subprocess.run(command, input=CANDIDATE, env=gateway.env, stdout=subprocess.PIPE, text=True)
+    printed = json.loads(done.stdout)
 
     result = backtest(console, CANDIDATE)
 
@@ -102,12 +112,11 @@ def test_an_example_that_fails_is_told_beside_the_result(console):
     assert result["changes"]
 
 
-def test_an_answer_says_which_runs_it_rests_on(console, stack, monkeypatch):
+def test_an_answer_says_which_runs_it_rests_on(console, gateway, monkeypatch):
     def coverage():
-        with People(stack.home) as people:
-            latest = sampling.LatestRuns(people, 100)
-            assert len(list(latest)) == latest.coverage.runs
-            return latest.coverage
+        latest = sampling.LatestRuns(gateway.people, 100)
+        assert len(list(latest)) == latest.coverage.runs
+        return latest.coverage
 
     assert [backtest(console, "", runs)["coverage"]["more"] for runs in (1, 2)] == [True, False]
     monkeypatch.setattr(sampling, "MAX_EVENTS", 5)

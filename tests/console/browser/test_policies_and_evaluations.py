@@ -3,10 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from agentguard.trace.events import Prompt
 from tests.console.chromium import axe
-from tests.console.guarded_runs import CANDIDATE, record_hits
+from tests.console.guarded_runs import CANDIDATE, gateway_with_hits
 from tests.console.sealed_folders import copy_into, flatter
 from tests.console.support import running_console
+from tests.gateway.process import bash
 
 
 @pytest.fixture(scope="module")
@@ -15,9 +17,14 @@ def sealed(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def console(guard, sealed, tmp_path_factory):
-    record_hits(guard, tmp_path_factory.mktemp("work"))
-    with running_console(guard.stack, "--evaluations", sealed) as console:
+def gateway(postgres):
+    with gateway_with_hits(postgres) as gateway:
+        yield gateway
+
+
+@pytest.fixture(scope="module")
+def console(gateway, sealed):
+    with running_console(gateway, "--evaluations", sealed) as console:
         yield console
 
 
@@ -73,13 +80,18 @@ def test_a_seal_is_checked_afresh(visit, sealed):
     page.set_viewport_size({"width": 375, "height": 800})
     last = page.get_by_role("columnheader", name="Abstained")
     assert last.bounding_box()["x"] < 350
+    cells = page.get_by_role("table", name="Confusion matrix").get_by_role("cell")
+    cells.evaluate_all("cells => cells.forEach(cell => cell.textContent = 1000)")
+    assert cells.evaluate_all("cells => cells.every(cell => cell.scrollWidth <= cell.clientWidth)")
 
 
-def test_the_spread_of_rewards_is_a_chart_and_a_table(visit, agent):
-    agent.send(agent.payload("UserPromptSubmit", prompt="Look around"))
-    agent.send(agent.bash("pwd"))
+def test_the_spread_of_rewards_is_a_chart_and_a_table(visit, gateway):
+    run = gateway.open()
+    run.submit(Prompt(text="Look around"))
+    run.submit(bash("pwd"))
     page = visit("/training")
     expect(page.get_by_role("img", name="histogram").locator(".recharts-bar-rectangle path")).to_be_visible()
+    expect(page.get_by_text("trajectories.jsonl")).to_contain_text(re.compile(r"[1-9]\sKiB"))
     axe(page)
 
     page.get_by_role("tab", name="Table").click()
