@@ -219,7 +219,7 @@ def test_a_plan_is_read_approved_applied_and_undone(console, asking, worker):
 
 def test_a_plan_is_proposed_and_cancelled_and_then_cannot_be_approved(console, worker):
     plans = f"/runs/{worker.breaks_it().run.id}/plans"
-    assert console.get(plans) == {"plans": [], "more": False, "can_propose": True}
+    assert console.get(plans) == {"items": [], "more": False, "can_propose": True}
     asked = console.post(plans)
     request = in_phase(console, asked["id"], "awaiting_approval")["request_id"]
     console.post(f"/plans/{asked['id']}/cancel")
