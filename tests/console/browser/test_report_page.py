@@ -5,8 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.casework.support import node
 from tests.console.chromium import axe, watched_context
 from tests.console.failed_runs import broken_live, diagnosed, looping_chat
+from tests.console.worked_cases import opened
 
 
 def write_report(stack, target, folder, *flags):
@@ -95,9 +97,8 @@ def test_a_cases_report_has_its_steps_and_its_runs_diffs_unless_left_out(
 ):
     run = broken_live(guard, agent)
     diagnosed(console, run)
-    case = re.search(r"inc_\w+", stack.cli("case", "open", "The outage", "--run", run).stdout)[0]
-    assert stack.cli("case", "add", case, "step", "look", "Read the logs").returncode == 0
-    assert stack.cli("case", "add", case, "claim", "dns", "DNS is blocked").returncode == 0
+    entries = [node("look", "step", title="Read the logs"), node("dns", title="DNS is blocked")]
+    case = opened(stack, "The outage", [{"kind": "link", "run_id": run}, *entries])
     page = offline
     page.goto(write_report(stack, case, tmp_path_factory.mktemp("out")))
 
