@@ -35,11 +35,18 @@ function NoRequests({ settled }: { settled: boolean }) {
 /** The address names the request, so that a change to the list never puts another under the buttons. */
 function useOpening(request: string | undefined) {
   const navigate = useNavigate();
-  const place = useLocation(); // new at each visit, even one that overtakes the last opening
+  const { search } = useLocation();
   useEffect(() => {
-    if (request && fitsBothPanes())
-      navigate({ pathname: `/inbox/${request}`, search: place.search }, { replace: true });
-  }, [request, place, navigate]);
+    if (!request) return;
+    function open() {
+      if (/^#\/inbox\/?(\?|$)/.test(location.hash) && fitsBothPanes())
+        navigate({ pathname: `/inbox/${request}`, search }, { replace: true });
+    }
+    open();
+    // A visit that overtakes the opening, before that is drawn, looks like no change to React.
+    addEventListener("hashchange", open);
+    return () => removeEventListener("hashchange", open);
+  }, [request, search, navigate]);
 }
 
 export function InboxPage() {
