@@ -6,6 +6,10 @@ from hashlib import sha256
 import pytest
 
 from agentguard.client.people import People
+from agentguard.console import whole_runs
+from agentguard.console.api.cases import get_case
+from agentguard.console.api.diagnosis import get_diagnosis
+from agentguard.errors import InvalidInputError
 from tests.casework.support import node
 from tests.console.worked_cases import opened, outage
 from tests.hook.support import Agent
@@ -45,6 +49,16 @@ def test_a_run_is_a_case_and_a_case_says_when_its_run_has_entries_of_its_own(gua
     assert console.get(f"/cases/{case}")["recorded_elsewhere"] == [run]
     own = console.get(f"/cases/{run}")
     assert ("aside" in own["brief"], own["recorded_elsewhere"]) == (True, [])
+
+
+def test_too_many_events_are_left_to_the_command_line(stack, worked, monkeypatch):
+    case, run = worked
+    with People(stack.home) as people:
+        monkeypatch.setattr(whole_runs, "MAX_EVENTS", people.run(run).events - 1)
+        with pytest.raises(InvalidInputError, match=f"agentguard case export {case}"):
+            get_case(case, people)
+        with pytest.raises(InvalidInputError, match=f"agentguard diagnose {run}"):
+            get_diagnosis(run, people, fresh=True)
 
 
 def test_the_list_has_the_latest_first_and_says_when_there_are_more(stack, console):

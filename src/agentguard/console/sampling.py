@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from agentguard.client.chains import verified_events
 from agentguard.client.people import BasePeople
 from agentguard.console.views.coverage import Coverage
+from agentguard.console.whole_runs import MAX_EVENTS
 from agentguard.errors import NotFoundError, UnavailableError
 from agentguard.trace.jsonl import BrokenChainError
 from agentguard.trace.recording import Recording
 
-MAX_EVENTS = 50_000  # of one run, which is held in memory
 SECONDS = 20
 _WAIT_SECONDS = 10
 _turns = threading.BoundedSemaphore(2)

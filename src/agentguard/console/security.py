@@ -48,9 +48,8 @@ class Checkpoint:
     def _admit(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        if not self._serves(
-            host
-        ):  # a page that has rebound its own name to our address still sends that name
+        # A page that has rebound its own name to our address still sends that name.
+        if not self._serves(host):
             raise NotPermittedError(
                 f"This console does not answer to the name {host[:200]}", fix="Open it by its own address."
             )

@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
@@ -6,11 +5,11 @@ from fastapi import APIRouter, Path, Query
 from agentguard.casegraph.export import Format
 from agentguard.casegraph.sources import Sources
 from agentguard.client.casework import sources_of, with_own_entries
-from agentguard.client.chains import verified_events
 from agentguard.client.people import BasePeople
 from agentguard.console.api.paging import Offset
 from agentguard.console.caller import Caller
 from agentguard.console.views.cases import CaseExport, CaseList, Workbench, case_export, case_list, workbench
+from agentguard.console.whole_runs import WholeRuns
 from agentguard.v1.casework_pb2 import ReadCaseworkResponse
 
 router = APIRouter(tags=["cases"])
@@ -42,4 +41,5 @@ def export_case(
 
 
 def _sources(people: BasePeople, stored: ReadCaseworkResponse) -> Sources:
-    return sources_of(people, stored, partial(verified_events, people))
+    runs = WholeRuns(people, command=f"case export {stored.casework.id}")
+    return sources_of(people, stored, runs.read)

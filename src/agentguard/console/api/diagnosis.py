@@ -3,7 +3,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 
-from agentguard.client.chains import verified_events
 from agentguard.console.caller import Caller
 from agentguard.console.diagnosing import stored_diagnosis
 from agentguard.console.views.diagnosis import (
@@ -12,6 +11,7 @@ from agentguard.console.views.diagnosis import (
     RunDiagnosis,
     bisect_progress,
 )
+from agentguard.console.whole_runs import WholeRuns
 from agentguard.diagnosis.cases.asking import search_ledger
 from agentguard.diagnosis.cases.case import Case
 from agentguard.errors import ConflictError
@@ -34,7 +34,7 @@ def get_diagnosis(run_id: RunId, people: Caller, fresh: Fresh = False) -> RunDia
         return view
     from agentguard.diagnosis import graph  # a second of imports, which the console need not start with
 
-    events = verified_events(people, stored.run.id)
+    events = WholeRuns(people, command=f"diagnose {stored.run.id}").read(stored.run.id)
     recording = Recording(stored.run.id, "ledger", events, stored.run.name)
     diagnosis = graph.diagnose(recording, similar=partial(search_ledger, people))
     return view.replaced_by(diagnosis, len(events))
