@@ -16,9 +16,8 @@ from agentguard.console.views.evaluations import (
     summary_of_folder,
 )
 from agentguard.errors import ConflictError, NotFoundError
+from agentguard.evaluation.adjudication.formats import RUN, SEAL
 from agentguard.evaluation.cluster.fetching import Pages, fetch_run
-from agentguard.evaluation.runner.seal import SEAL
-from agentguard.evaluation.runner.sealing import RUN
 
 MAX_FETCHED_MIB = 256
 
