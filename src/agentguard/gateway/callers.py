@@ -11,7 +11,7 @@ from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.settings import Settings
 from agentguard.ledger.scope import EVERYTHING, Scope
 
-Verb = Literal["get", "list", "approve", "confirm", "snapshots", "policies"]
+Verb = Literal["get", "list", "approve", "confirm", "snapshots", "policies", "ask", "teach"]
 
 
 class Person(Protocol):

@@ -15,6 +15,9 @@ from agentguard.gateway.change_service import ChangeService
 from agentguard.gateway.core import Core
 from agentguard.gateway.exceptions import write_exception
 from agentguard.gateway.importing import import_run
+from agentguard.gateway.investigation_service import InvestigationService
+from agentguard.gateway.knowledge_service import KnowledgeService
+from agentguard.gateway.memory_service import MemoryService
 from agentguard.gateway.plan_service import PlanService
 from agentguard.gateway.policy_service import PolicyService
 from agentguard.gateway.replay_service import ReplayService
@@ -37,7 +40,16 @@ _NAME = TypeAdapter[str](Name)
 
 
 class PeopleService(
-    ChangeService, ReplayService, PlanService, PolicyService, CaseworkService, PeopleSnapshots, CaseService
+    ChangeService,
+    ReplayService,
+    PlanService,
+    PolicyService,
+    KnowledgeService,
+    InvestigationService,
+    MemoryService,
+    CaseworkService,
+    PeopleSnapshots,
+    CaseService,
 ):
     def __init__(self, core: Core, person_of: PersonOf, take_frozen: TakeFrozen | None = None) -> None:
         super().__init__(core.ledger, person_of, take_frozen)

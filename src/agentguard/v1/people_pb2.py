@@ -25,6 +25,9 @@ _sym_db = _symbol_database.Default()
 from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
 from agentguard.v1 import changes_pb2 as agentguard_dot_v1_dot_changes__pb2
 from agentguard.v1 import events_pb2 as agentguard_dot_v1_dot_events__pb2
+from agentguard.v1 import investigations_pb2 as agentguard_dot_v1_dot_investigations__pb2
+from agentguard.v1 import knowledge_pb2 as agentguard_dot_v1_dot_knowledge__pb2
+from agentguard.v1 import memories_pb2 as agentguard_dot_v1_dot_memories__pb2
 from agentguard.v1 import plans_pb2 as agentguard_dot_v1_dot_plans__pb2
 from agentguard.v1 import policies_pb2 as agentguard_dot_v1_dot_policies__pb2
 from agentguard.v1 import replays_pb2 as agentguard_dot_v1_dot_replays__pb2
@@ -32,7 +35,7 @@ from agentguard.v1 import snapshots_pb2 as agentguard_dot_v1_dot_snapshots__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61gentguard/v1/people.proto\x12\ragentguard.v1\x1a\x1c\x61gentguard/v1/casework.proto\x1a\x1b\x61gentguard/v1/changes.proto\x1a\x1a\x61gentguard/v1/events.proto\x1a\x19\x61gentguard/v1/plans.proto\x1a\x1c\x61gentguard/v1/policies.proto\x1a\x1b\x61gentguard/v1/replays.proto\x1a\x1d\x61gentguard/v1/snapshots.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n\x10GetStatusRequest\"\xb5\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x16\n\x0eschema_version\x18\x02 \x01(\r\x12\x0c\n\x04runs\x18\x03 \x01(\x04\x12\x18\n\x10pending_requests\x18\x04 \x01(\x04\x12\x14\n\x0cledger_bytes\x18\x05 \x01(\x04\x12\x15\n\rpolicy_errors\x18\x06 \x03(\t\x12\x0f\n\x07workers\x18\x07 \x01(\r\x12\x11\n\topen_jobs\x18\x08 \x01(\x04\"\xf4\x03\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05phase\x18\x03 \x01(\t\x12!\n\x04mode\x18\x04 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12\x0f\n\x07\x63\x61pture\x18\x05 \x01(\t\x12\x13\n\x0b\x65nforcement\x18\x06 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x07 \x01(\t\x12\x0c\n\x04goal\x18\x08 \x01(\t\x12\x11\n\tworkspace\x18\t \x01(\t\x12+\n\x07started\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07updated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65vents\x18\x0c \x01(\r\x12\x0c\n\x04head\x18\r \x01(\t\x12\x0f\n\x07\x61llowed\x18\x0e \x01(\r\x12\x0e\n\x06\x64\x65nied\x18\x0f \x01(\r\x12\x0c\n\x04held\x18\x10 \x01(\r\x12,\n\x05\x64rift\x18\x11 \x03(\x0b\x32\x1d.agentguard.v1.Run.DriftEntry\x12\x11\n\tnamespace\x18\x12 \x01(\t\x12\x0b\n\x03pod\x18\x13 \x01(\t\x12\x0f\n\x07verdict\x18\x14 \x01(\t\x12\x15\n\rfailure_class\x18\x15 \x01(\t\x1a,\n\nDriftEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"h\n\x0fListRunsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12(\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x18.agentguard.v1.RunFilter\x12\x0e\n\x06offset\x18\x04 \x01(\r\"Z\n\tRunFilter\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05phase\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61pture\x18\x03 \x01(\t\x12\x0f\n\x07verdict\x18\x04 \x01(\t\x12\x0e\n\x06having\x18\x05 \x01(\t\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"U\n\x11ReadEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x0e\n\x06\x66ollow\x18\x03 \x01(\x08\x12\r\n\x05limit\x18\x04 \x01(\r\"Q\n\x11\x46indEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\x08\x65vent_id\x18\x02 \x01(\tH\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x42\x08\n\x06wanted\"\"\n\x12\x46indEventsResponse\x12\x0c\n\x04seqs\x18\x01 \x03(\r\"6\n\x0bStoredEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\x12\x0c\n\x04hash\x18\x03 \x01(\t\"4\n\x12\x43ontinueRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\"\n\x10ImportRunRequest\x12\x0e\n\x06\x65vents\x18\x01 \x03(\t\"E\n\x11ImportRunResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\")\n\x12GetDecisionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"\x8f\x01\n\x13GetDecisionResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12)\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\x12,\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\",\n\x15WriteExceptionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"/\n\x16WriteExceptionResponse\x12\x15\n\rmanifest_json\x18\x01 \x01(\t\"%\n\x13GetDiagnosisRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\xb2\x01\n\x14GetDiagnosisResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12\x16\n\x0e\x64iagnosis_json\x18\x02 \x01(\t\x12\x0e\n\x06\x65vents\x18\x03 \x01(\r\x12\x0f\n\x07\x63\x61se_id\x18\x04 \x01(\t\x12-\n\tbisection\x18\x05 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\x12\x11\n\tunder_way\x18\x06 \x01(\x08\"\xbe\x03\n\x04Hold\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x03 \x01(\t\x12\x0e\n\x06\x64igest\x18\x04 \x01(\t\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.agentguard.v1.RequestState\x12\x0c\n\x04tool\x18\x06 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x07 \x01(\t\x12\x0b\n\x03\x63wd\x18\x08 \x01(\t\x12\r\n\x05rules\x18\t \x03(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12+\n\x07\x63reated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ndecided_by\x18\r \x01(\t\x12\x16\n\x0everdict_reason\x18\x0e \x01(\t\x12\x11\n\tnamespace\x18\x0f \x01(\t\x12\x10\n\x08run_name\x18\x10 \x01(\t\x12\x0f\n\x07plan_id\x18\x11 \x01(\t\x12\x11\n\tplan_name\x18\x12 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x13 \x01(\t\x12\x17\n\x0fverdict_seconds\x18\x14 \x01(\x01\"\x1f\n\x10ListHoldsRequest\x12\x0b\n\x03\x61ll\x18\x01 \x01(\x08\"8\n\x17ListSettledHoldsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0e\n\x06offset\x18\x02 \x01(\r\"$\n\x0eGetHoldRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"Y\n\x12GiveVerdictRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x03 \x01(\x08\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\x19\n\x04\x43\x61se\x12\x11\n\tcase_json\x18\x01 \x01(\t\"I\n\x10ListCasesRequest\x12\x0e\n\x06states\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x16\n\x0ewithout_frozen\x18\x03 \x01(\x08\"#\n\x0eGetCaseRequest\x12\x11\n\treference\x18\x01 \x01(\t\"f\n\x12\x43onfirmCaseRequest\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12-\n\ncorrection\x18\x03 \x01(\x0b\x32\x19.agentguard.v1.Correction\"\x9e\x01\n\nCorrection\x12\x1a\n\rfailure_class\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04root\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x17\n\nresolution\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06\x66\x61mily\x18\x04 \x01(\tH\x03\x88\x01\x01\x42\x10\n\x0e_failure_classB\x07\n\x05_rootB\r\n\x0b_resolutionB\t\n\x07_family\"5\n\x12RetireCasesRequest\x12\x11\n\treference\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"(\n\x12SearchCasesRequest\x12\x12\n\nquery_json\x18\x01 \x01(\t\"+\n\x13SearchCasesResponse\x12\x14\n\x0csimilar_json\x18\x01 \x01(\t\"9\n\x11\x46indFrozenRequest\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"*\n\x12\x46indFrozenResponse\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\"#\n\x12ImportCasesRequest\x12\r\n\x05\x63\x61ses\x18\x01 \x03(\t\"9\n\x13ImportCasesResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\r\x12\x11\n\tunchanged\x18\x02 \x01(\r\"\x9b\x01\n\x08Resource\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03uid\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\r\x12\x15\n\rmanifest_json\x18\x05 \x01(\t\x12+\n\x07updated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63hange\x18\x07 \x01(\t\"*\n\x15\x41pplyResourcesRequest\x12\x11\n\tmanifests\x18\x01 \x03(\t\"D\n\x16\x41pplyResourcesResponse\x12*\n\tresources\x18\x01 \x03(\x0b\x32\x17.agentguard.v1.Resource\"$\n\x14ListResourcesRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\"3\n\x15\x44\x65leteResourceRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t2\xe7\x19\n\rPeopleService\x12N\n\tGetStatus\x12\x1f.agentguard.v1.GetStatusRequest\x1a .agentguard.v1.GetStatusResponse\x12]\n\x0eWaitForChanges\x12$.agentguard.v1.WaitForChangesRequest\x1a%.agentguard.v1.WaitForChangesResponse\x12@\n\x08ListRuns\x12\x1e.agentguard.v1.ListRunsRequest\x1a\x12.agentguard.v1.Run0\x01\x12:\n\x06GetRun\x12\x1c.agentguard.v1.GetRunRequest\x1a\x12.agentguard.v1.Run\x12L\n\nReadEvents\x12 .agentguard.v1.ReadEventsRequest\x1a\x1a.agentguard.v1.StoredEvent0\x01\x12Q\n\nFindEvents\x12 .agentguard.v1.FindEventsRequest\x1a!.agentguard.v1.FindEventsResponse\x12T\n\x0bReadObjects\x12!.agentguard.v1.ReadObjectsRequest\x1a\".agentguard.v1.ReadObjectsResponse\x12\x44\n\x0b\x43ontinueRun\x12!.agentguard.v1.ContinueRunRequest\x1a\x12.agentguard.v1.Run\x12P\n\tImportRun\x12\x1f.agentguard.v1.ImportRunRequest\x1a .agentguard.v1.ImportRunResponse(\x01\x12T\n\x0bGetDecision\x12!.agentguard.v1.GetDecisionRequest\x1a\".agentguard.v1.GetDecisionResponse\x12]\n\x0eWriteException\x12$.agentguard.v1.WriteExceptionRequest\x1a%.agentguard.v1.WriteExceptionResponse\x12W\n\x0cGetDiagnosis\x12\".agentguard.v1.GetDiagnosisRequest\x1a#.agentguard.v1.GetDiagnosisResponse\x12M\n\x0bStartReplay\x12!.agentguard.v1.StartReplayRequest\x1a\x1b.agentguard.v1.ReplayHandle\x12H\n\nPollReplay\x12\x1b.agentguard.v1.ReplayHandle\x1a\x1d.agentguard.v1.ReplayProgress\x12\x43\n\tListHolds\x12\x1f.agentguard.v1.ListHoldsRequest\x1a\x13.agentguard.v1.Hold0\x01\x12Q\n\x10ListSettledHolds\x12&.agentguard.v1.ListSettledHoldsRequest\x1a\x13.agentguard.v1.Hold0\x01\x12=\n\x07GetHold\x12\x1d.agentguard.v1.GetHoldRequest\x1a\x13.agentguard.v1.Hold\x12\x45\n\x0bGiveVerdict\x12!.agentguard.v1.GiveVerdictRequest\x1a\x13.agentguard.v1.Hold\x12\x43\n\tListPlans\x12\x1f.agentguard.v1.ListPlansRequest\x1a\x13.agentguard.v1.Plan0\x01\x12:\n\x07GetPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x42\n\x0bGetFrontier\x12\x1a.agentguard.v1.PlanRequest\x1a\x17.agentguard.v1.Frontier\x12\x45\n\x0bProposePlan\x12!.agentguard.v1.ProposePlanRequest\x1a\x13.agentguard.v1.Plan\x12Q\n\nSubmitPlan\x12 .agentguard.v1.SubmitPlanRequest\x1a!.agentguard.v1.SubmitPlanResponse\x12=\n\nCancelPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12;\n\x08UndoPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x43\n\tListCases\x12\x1f.agentguard.v1.ListCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12=\n\x07GetCase\x12\x1d.agentguard.v1.GetCaseRequest\x1a\x13.agentguard.v1.Case\x12\x45\n\x0b\x43onfirmCase\x12!.agentguard.v1.ConfirmCaseRequest\x1a\x13.agentguard.v1.Case\x12G\n\x0bRetireCases\x12!.agentguard.v1.RetireCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12T\n\x0bSearchCases\x12!.agentguard.v1.SearchCasesRequest\x1a\".agentguard.v1.SearchCasesResponse\x12T\n\x0bImportCases\x12!.agentguard.v1.ImportCasesRequest\x1a\".agentguard.v1.ImportCasesResponse\x12Q\n\nFindFrozen\x12 .agentguard.v1.FindFrozenRequest\x1a!.agentguard.v1.FindFrozenResponse\x12K\n\x0cOpenCasework\x12\".agentguard.v1.OpenCaseworkRequest\x1a\x17.agentguard.v1.Appended\x12S\n\x10\x41ppendToCasework\x12&.agentguard.v1.AppendToCaseworkRequest\x1a\x17.agentguard.v1.Appended\x12M\n\x0cListCasework\x12\".agentguard.v1.ListCaseworkRequest\x1a\x17.agentguard.v1.Casework0\x01\x12W\n\x0cReadCasework\x12\".agentguard.v1.ReadCaseworkRequest\x1a#.agentguard.v1.ReadCaseworkResponse\x12G\n\x0c\x41skAboutStep\x12\".agentguard.v1.AskAboutStepRequest\x1a\x13.agentguard.v1.Hold\x12I\n\x0bGetPolicies\x12!.agentguard.v1.GetPoliciesRequest\x1a\x17.agentguard.v1.Policies\x12\x46\n\tCountHits\x12\x1f.agentguard.v1.CountHitsRequest\x1a\x18.agentguard.v1.HitCounts\x12@\n\x08ListHits\x12\x1e.agentguard.v1.ListHitsRequest\x1a\x12.agentguard.v1.Hit0\x01\x12]\n\x0e\x41pplyResources\x12$.agentguard.v1.ApplyResourcesRequest\x1a%.agentguard.v1.ApplyResourcesResponse\x12O\n\rListResources\x12#.agentguard.v1.ListResourcesRequest\x1a\x17.agentguard.v1.Resource0\x01\x12O\n\x0e\x44\x65leteResource\x12$.agentguard.v1.DeleteResourceRequest\x1a\x17.agentguard.v1.Resourceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x61gentguard/v1/people.proto\x12\ragentguard.v1\x1a\x1c\x61gentguard/v1/casework.proto\x1a\x1b\x61gentguard/v1/changes.proto\x1a\x1a\x61gentguard/v1/events.proto\x1a\"agentguard/v1/investigations.proto\x1a\x1d\x61gentguard/v1/knowledge.proto\x1a\x1c\x61gentguard/v1/memories.proto\x1a\x19\x61gentguard/v1/plans.proto\x1a\x1c\x61gentguard/v1/policies.proto\x1a\x1b\x61gentguard/v1/replays.proto\x1a\x1d\x61gentguard/v1/snapshots.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n\x10GetStatusRequest\"\xb5\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x16\n\x0eschema_version\x18\x02 \x01(\r\x12\x0c\n\x04runs\x18\x03 \x01(\x04\x12\x18\n\x10pending_requests\x18\x04 \x01(\x04\x12\x14\n\x0cledger_bytes\x18\x05 \x01(\x04\x12\x15\n\rpolicy_errors\x18\x06 \x03(\t\x12\x0f\n\x07workers\x18\x07 \x01(\r\x12\x11\n\topen_jobs\x18\x08 \x01(\x04\"\xf4\x03\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05phase\x18\x03 \x01(\t\x12!\n\x04mode\x18\x04 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12\x0f\n\x07\x63\x61pture\x18\x05 \x01(\t\x12\x13\n\x0b\x65nforcement\x18\x06 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x07 \x01(\t\x12\x0c\n\x04goal\x18\x08 \x01(\t\x12\x11\n\tworkspace\x18\t \x01(\t\x12+\n\x07started\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07updated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65vents\x18\x0c \x01(\r\x12\x0c\n\x04head\x18\r \x01(\t\x12\x0f\n\x07\x61llowed\x18\x0e \x01(\r\x12\x0e\n\x06\x64\x65nied\x18\x0f \x01(\r\x12\x0c\n\x04held\x18\x10 \x01(\r\x12,\n\x05\x64rift\x18\x11 \x03(\x0b\x32\x1d.agentguard.v1.Run.DriftEntry\x12\x11\n\tnamespace\x18\x12 \x01(\t\x12\x0b\n\x03pod\x18\x13 \x01(\t\x12\x0f\n\x07verdict\x18\x14 \x01(\t\x12\x15\n\rfailure_class\x18\x15 \x01(\t\x1a,\n\nDriftEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"h\n\x0fListRunsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12(\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x18.agentguard.v1.RunFilter\x12\x0e\n\x06offset\x18\x04 \x01(\r\"Z\n\tRunFilter\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05phase\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61pture\x18\x03 \x01(\t\x12\x0f\n\x07verdict\x18\x04 \x01(\t\x12\x0e\n\x06having\x18\x05 \x01(\t\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"U\n\x11ReadEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x0e\n\x06\x66ollow\x18\x03 \x01(\x08\x12\r\n\x05limit\x18\x04 \x01(\r\"Q\n\x11\x46indEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\x08\x65vent_id\x18\x02 \x01(\tH\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x42\x08\n\x06wanted\"\"\n\x12\x46indEventsResponse\x12\x0c\n\x04seqs\x18\x01 \x03(\r\"6\n\x0bStoredEvent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\x12\x0c\n\x04hash\x18\x03 \x01(\t\"4\n\x12\x43ontinueRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\"\n\x10ImportRunRequest\x12\x0e\n\x06\x65vents\x18\x01 \x03(\t\"E\n\x11ImportRunResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\")\n\x12GetDecisionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"\x8f\x01\n\x13GetDecisionResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12)\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\x12,\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\",\n\x15WriteExceptionRequest\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\"/\n\x16WriteExceptionResponse\x12\x15\n\rmanifest_json\x18\x01 \x01(\t\"%\n\x13GetDiagnosisRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\xb2\x01\n\x14GetDiagnosisResponse\x12\x1f\n\x03run\x18\x01 \x01(\x0b\x32\x12.agentguard.v1.Run\x12\x16\n\x0e\x64iagnosis_json\x18\x02 \x01(\t\x12\x0e\n\x06\x65vents\x18\x03 \x01(\r\x12\x0f\n\x07\x63\x61se_id\x18\x04 \x01(\t\x12-\n\tbisection\x18\x05 \x01(\x0b\x32\x1a.agentguard.v1.StoredEvent\x12\x11\n\tunder_way\x18\x06 \x01(\x08\"\xbe\x03\n\x04Hold\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x03 \x01(\t\x12\x0e\n\x06\x64igest\x18\x04 \x01(\t\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.agentguard.v1.RequestState\x12\x0c\n\x04tool\x18\x06 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x07 \x01(\t\x12\x0b\n\x03\x63wd\x18\x08 \x01(\t\x12\r\n\x05rules\x18\t \x03(\t\x12\x0e\n\x06reason\x18\n \x01(\t\x12+\n\x07\x63reated\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ndecided_by\x18\r \x01(\t\x12\x16\n\x0everdict_reason\x18\x0e \x01(\t\x12\x11\n\tnamespace\x18\x0f \x01(\t\x12\x10\n\x08run_name\x18\x10 \x01(\t\x12\x0f\n\x07plan_id\x18\x11 \x01(\t\x12\x11\n\tplan_name\x18\x12 \x01(\t\x12\x0f\n\x07\x63\x61se_id\x18\x13 \x01(\t\x12\x17\n\x0fverdict_seconds\x18\x14 \x01(\x01\"\x1f\n\x10ListHoldsRequest\x12\x0b\n\x03\x61ll\x18\x01 \x01(\x08\"8\n\x17ListSettledHoldsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0e\n\x06offset\x18\x02 \x01(\r\"$\n\x0eGetHoldRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\"Y\n\x12GiveVerdictRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x03 \x01(\x08\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\x19\n\x04\x43\x61se\x12\x11\n\tcase_json\x18\x01 \x01(\t\"I\n\x10ListCasesRequest\x12\x0e\n\x06states\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x16\n\x0ewithout_frozen\x18\x03 \x01(\x08\"#\n\x0eGetCaseRequest\x12\x11\n\treference\x18\x01 \x01(\t\"f\n\x12\x43onfirmCaseRequest\x12\x0f\n\x07\x63\x61se_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12-\n\ncorrection\x18\x03 \x01(\x0b\x32\x19.agentguard.v1.Correction\"\x9e\x01\n\nCorrection\x12\x1a\n\rfailure_class\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04root\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x17\n\nresolution\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06\x66\x61mily\x18\x04 \x01(\tH\x03\x88\x01\x01\x42\x10\n\x0e_failure_classB\x07\n\x05_rootB\r\n\x0b_resolutionB\t\n\x07_family\"5\n\x12RetireCasesRequest\x12\x11\n\treference\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"(\n\x12SearchCasesRequest\x12\x12\n\nquery_json\x18\x01 \x01(\t\"+\n\x13SearchCasesResponse\x12\x14\n\x0csimilar_json\x18\x01 \x01(\t\"9\n\x11\x46indFrozenRequest\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"*\n\x12\x46indFrozenResponse\x12\x14\n\x0c\x66ingerprints\x18\x01 \x03(\t\"#\n\x12ImportCasesRequest\x12\r\n\x05\x63\x61ses\x18\x01 \x03(\t\"9\n\x13ImportCasesResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\r\x12\x11\n\tunchanged\x18\x02 \x01(\r\"\x9b\x01\n\x08Resource\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03uid\x18\x03 \x01(\t\x12\x12\n\ngeneration\x18\x04 \x01(\r\x12\x15\n\rmanifest_json\x18\x05 \x01(\t\x12+\n\x07updated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63hange\x18\x07 \x01(\t\"*\n\x15\x41pplyResourcesRequest\x12\x11\n\tmanifests\x18\x01 \x03(\t\"D\n\x16\x41pplyResourcesResponse\x12*\n\tresources\x18\x01 \x03(\x0b\x32\x17.agentguard.v1.Resource\"$\n\x14ListResourcesRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\"3\n\x15\x44\x65leteResourceRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t2\xcf&\n\rPeopleService\x12N\n\tGetStatus\x12\x1f.agentguard.v1.GetStatusRequest\x1a .agentguard.v1.GetStatusResponse\x12]\n\x0eWaitForChanges\x12$.agentguard.v1.WaitForChangesRequest\x1a%.agentguard.v1.WaitForChangesResponse\x12@\n\x08ListRuns\x12\x1e.agentguard.v1.ListRunsRequest\x1a\x12.agentguard.v1.Run0\x01\x12:\n\x06GetRun\x12\x1c.agentguard.v1.GetRunRequest\x1a\x12.agentguard.v1.Run\x12L\n\nReadEvents\x12 .agentguard.v1.ReadEventsRequest\x1a\x1a.agentguard.v1.StoredEvent0\x01\x12Q\n\nFindEvents\x12 .agentguard.v1.FindEventsRequest\x1a!.agentguard.v1.FindEventsResponse\x12T\n\x0bReadObjects\x12!.agentguard.v1.ReadObjectsRequest\x1a\".agentguard.v1.ReadObjectsResponse\x12\x44\n\x0b\x43ontinueRun\x12!.agentguard.v1.ContinueRunRequest\x1a\x12.agentguard.v1.Run\x12P\n\tImportRun\x12\x1f.agentguard.v1.ImportRunRequest\x1a .agentguard.v1.ImportRunResponse(\x01\x12T\n\x0bGetDecision\x12!.agentguard.v1.GetDecisionRequest\x1a\".agentguard.v1.GetDecisionResponse\x12]\n\x0eWriteException\x12$.agentguard.v1.WriteExceptionRequest\x1a%.agentguard.v1.WriteExceptionResponse\x12W\n\x0cGetDiagnosis\x12\".agentguard.v1.GetDiagnosisRequest\x1a#.agentguard.v1.GetDiagnosisResponse\x12M\n\x0bStartReplay\x12!.agentguard.v1.StartReplayRequest\x1a\x1b.agentguard.v1.ReplayHandle\x12H\n\nPollReplay\x12\x1b.agentguard.v1.ReplayHandle\x1a\x1d.agentguard.v1.ReplayProgress\x12\x43\n\tListHolds\x12\x1f.agentguard.v1.ListHoldsRequest\x1a\x13.agentguard.v1.Hold0\x01\x12Q\n\x10ListSettledHolds\x12&.agentguard.v1.ListSettledHoldsRequest\x1a\x13.agentguard.v1.Hold0\x01\x12=\n\x07GetHold\x12\x1d.agentguard.v1.GetHoldRequest\x1a\x13.agentguard.v1.Hold\x12\x45\n\x0bGiveVerdict\x12!.agentguard.v1.GiveVerdictRequest\x1a\x13.agentguard.v1.Hold\x12\x43\n\tListPlans\x12\x1f.agentguard.v1.ListPlansRequest\x1a\x13.agentguard.v1.Plan0\x01\x12:\n\x07GetPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x42\n\x0bGetFrontier\x12\x1a.agentguard.v1.PlanRequest\x1a\x17.agentguard.v1.Frontier\x12\x45\n\x0bProposePlan\x12!.agentguard.v1.ProposePlanRequest\x1a\x13.agentguard.v1.Plan\x12Q\n\nSubmitPlan\x12 .agentguard.v1.SubmitPlanRequest\x1a!.agentguard.v1.SubmitPlanResponse\x12=\n\nCancelPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12;\n\x08UndoPlan\x12\x1a.agentguard.v1.PlanRequest\x1a\x13.agentguard.v1.Plan\x12\x43\n\tListCases\x12\x1f.agentguard.v1.ListCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12=\n\x07GetCase\x12\x1d.agentguard.v1.GetCaseRequest\x1a\x13.agentguard.v1.Case\x12\x45\n\x0b\x43onfirmCase\x12!.agentguard.v1.ConfirmCaseRequest\x1a\x13.agentguard.v1.Case\x12G\n\x0bRetireCases\x12!.agentguard.v1.RetireCasesRequest\x1a\x13.agentguard.v1.Case0\x01\x12T\n\x0bSearchCases\x12!.agentguard.v1.SearchCasesRequest\x1a\".agentguard.v1.SearchCasesResponse\x12T\n\x0bImportCases\x12!.agentguard.v1.ImportCasesRequest\x1a\".agentguard.v1.ImportCasesResponse\x12Q\n\nFindFrozen\x12 .agentguard.v1.FindFrozenRequest\x1a!.agentguard.v1.FindFrozenResponse\x12K\n\x0cOpenCasework\x12\".agentguard.v1.OpenCaseworkRequest\x1a\x17.agentguard.v1.Appended\x12S\n\x10\x41ppendToCasework\x12&.agentguard.v1.AppendToCaseworkRequest\x1a\x17.agentguard.v1.Appended\x12M\n\x0cListCasework\x12\".agentguard.v1.ListCaseworkRequest\x1a\x17.agentguard.v1.Casework0\x01\x12W\n\x0cReadCasework\x12\".agentguard.v1.ReadCaseworkRequest\x1a#.agentguard.v1.ReadCaseworkResponse\x12G\n\x0c\x41skAboutStep\x12\".agentguard.v1.AskAboutStepRequest\x1a\x13.agentguard.v1.Hold\x12W\n\x0c\x41\x64\x64\x44ocuments\x12\".agentguard.v1.AddDocumentsRequest\x1a#.agentguard.v1.AddDocumentsResponse\x12U\n\rListDocuments\x12#.agentguard.v1.ListDocumentsRequest\x1a\x1d.agentguard.v1.StoredDocument0\x01\x12O\n\x0bGetDocument\x12!.agentguard.v1.GetDocumentRequest\x1a\x1d.agentguard.v1.StoredDocument\x12`\n\x0fRemoveDocuments\x12%.agentguard.v1.RemoveDocumentsRequest\x1a&.agentguard.v1.RemoveDocumentsResponse\x12[\n\x11GetKnowledgeStats\x12\'.agentguard.v1.GetKnowledgeStatsRequest\x1a\x1d.agentguard.v1.KnowledgeStats\x12`\n\x0fSearchKnowledge\x12%.agentguard.v1.SearchKnowledgeRequest\x1a&.agentguard.v1.SearchKnowledgeResponse\x12>\n\x03\x41sk\x12\x19.agentguard.v1.AskRequest\x1a\x1c.agentguard.v1.Investigation\x12^\n\x12ListInvestigations\x12(.agentguard.v1.ListInvestigationsRequest\x1a\x1c.agentguard.v1.Investigation0\x01\x12`\n\x12WatchInvestigation\x12(.agentguard.v1.WatchInvestigationRequest\x1a .agentguard.v1.InvestigationNews\x12\x65\n\x14InspectInvestigation\x12*.agentguard.v1.InspectInvestigationRequest\x1a!.agentguard.v1.InvestigationState\x12\\\n\x12SteerInvestigation\x12(.agentguard.v1.SteerInvestigationRequest\x1a\x1c.agentguard.v1.Investigation\x12^\n\x13\x44\x65leteInvestigation\x12).agentguard.v1.DeleteInvestigationRequest\x1a\x1c.agentguard.v1.Investigation\x12_\n\x14\x44\x65scribeInvestigator\x12*.agentguard.v1.DescribeInvestigatorRequest\x1a\x1b.agentguard.v1.Investigator\x12]\n\x0eImportMemories\x12$.agentguard.v1.ImportMemoriesRequest\x1a%.agentguard.v1.ImportMemoriesResponse\x12K\n\x0cListMemories\x12\".agentguard.v1.ListMemoriesRequest\x1a\x15.agentguard.v1.Memory0\x01\x12]\n\x0eRecallMemories\x12$.agentguard.v1.RecallMemoriesRequest\x1a%.agentguard.v1.RecallMemoriesResponse\x12]\n\x0e\x46orgetMemories\x12$.agentguard.v1.ForgetMemoriesRequest\x1a%.agentguard.v1.ForgetMemoriesResponse\x12R\n\x0eGetMemoryStats\x12$.agentguard.v1.GetMemoryStatsRequest\x1a\x1a.agentguard.v1.MemoryStats\x12I\n\x0bGetPolicies\x12!.agentguard.v1.GetPoliciesRequest\x1a\x17.agentguard.v1.Policies\x12\x46\n\tCountHits\x12\x1f.agentguard.v1.CountHitsRequest\x1a\x18.agentguard.v1.HitCounts\x12@\n\x08ListHits\x12\x1e.agentguard.v1.ListHitsRequest\x1a\x12.agentguard.v1.Hit0\x01\x12]\n\x0e\x41pplyResources\x12$.agentguard.v1.ApplyResourcesRequest\x1a%.agentguard.v1.ApplyResourcesResponse\x12O\n\rListResources\x12#.agentguard.v1.ListResourcesRequest\x1a\x17.agentguard.v1.Resource0\x01\x12O\n\x0e\x44\x65leteResource\x12$.agentguard.v1.DeleteResourceRequest\x1a\x17.agentguard.v1.Resourceb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,90 +44,90 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RUN_DRIFTENTRY']._loaded_options = None
   _globals['_RUN_DRIFTENTRY']._serialized_options = b'8\001'
-  _globals['_GETSTATUSREQUEST']._serialized_start=282
-  _globals['_GETSTATUSREQUEST']._serialized_end=300
-  _globals['_GETSTATUSRESPONSE']._serialized_start=303
-  _globals['_GETSTATUSRESPONSE']._serialized_end=484
-  _globals['_RUN']._serialized_start=487
-  _globals['_RUN']._serialized_end=987
-  _globals['_RUN_DRIFTENTRY']._serialized_start=943
-  _globals['_RUN_DRIFTENTRY']._serialized_end=987
-  _globals['_LISTRUNSREQUEST']._serialized_start=989
-  _globals['_LISTRUNSREQUEST']._serialized_end=1093
-  _globals['_RUNFILTER']._serialized_start=1095
-  _globals['_RUNFILTER']._serialized_end=1185
-  _globals['_GETRUNREQUEST']._serialized_start=1187
-  _globals['_GETRUNREQUEST']._serialized_end=1218
-  _globals['_READEVENTSREQUEST']._serialized_start=1220
-  _globals['_READEVENTSREQUEST']._serialized_end=1305
-  _globals['_FINDEVENTSREQUEST']._serialized_start=1307
-  _globals['_FINDEVENTSREQUEST']._serialized_end=1388
-  _globals['_FINDEVENTSRESPONSE']._serialized_start=1390
-  _globals['_FINDEVENTSRESPONSE']._serialized_end=1424
-  _globals['_STOREDEVENT']._serialized_start=1426
-  _globals['_STOREDEVENT']._serialized_end=1480
-  _globals['_CONTINUERUNREQUEST']._serialized_start=1482
-  _globals['_CONTINUERUNREQUEST']._serialized_end=1534
-  _globals['_IMPORTRUNREQUEST']._serialized_start=1536
-  _globals['_IMPORTRUNREQUEST']._serialized_end=1570
-  _globals['_IMPORTRUNRESPONSE']._serialized_start=1572
-  _globals['_IMPORTRUNRESPONSE']._serialized_end=1641
-  _globals['_GETDECISIONREQUEST']._serialized_start=1643
-  _globals['_GETDECISIONREQUEST']._serialized_end=1684
-  _globals['_GETDECISIONRESPONSE']._serialized_start=1687
-  _globals['_GETDECISIONRESPONSE']._serialized_end=1830
-  _globals['_WRITEEXCEPTIONREQUEST']._serialized_start=1832
-  _globals['_WRITEEXCEPTIONREQUEST']._serialized_end=1876
-  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_start=1878
-  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_end=1925
-  _globals['_GETDIAGNOSISREQUEST']._serialized_start=1927
-  _globals['_GETDIAGNOSISREQUEST']._serialized_end=1964
-  _globals['_GETDIAGNOSISRESPONSE']._serialized_start=1967
-  _globals['_GETDIAGNOSISRESPONSE']._serialized_end=2145
-  _globals['_HOLD']._serialized_start=2148
-  _globals['_HOLD']._serialized_end=2594
-  _globals['_LISTHOLDSREQUEST']._serialized_start=2596
-  _globals['_LISTHOLDSREQUEST']._serialized_end=2627
-  _globals['_LISTSETTLEDHOLDSREQUEST']._serialized_start=2629
-  _globals['_LISTSETTLEDHOLDSREQUEST']._serialized_end=2685
-  _globals['_GETHOLDREQUEST']._serialized_start=2687
-  _globals['_GETHOLDREQUEST']._serialized_end=2723
-  _globals['_GIVEVERDICTREQUEST']._serialized_start=2725
-  _globals['_GIVEVERDICTREQUEST']._serialized_end=2814
-  _globals['_CASE']._serialized_start=2816
-  _globals['_CASE']._serialized_end=2841
-  _globals['_LISTCASESREQUEST']._serialized_start=2843
-  _globals['_LISTCASESREQUEST']._serialized_end=2916
-  _globals['_GETCASEREQUEST']._serialized_start=2918
-  _globals['_GETCASEREQUEST']._serialized_end=2953
-  _globals['_CONFIRMCASEREQUEST']._serialized_start=2955
-  _globals['_CONFIRMCASEREQUEST']._serialized_end=3057
-  _globals['_CORRECTION']._serialized_start=3060
-  _globals['_CORRECTION']._serialized_end=3218
-  _globals['_RETIRECASESREQUEST']._serialized_start=3220
-  _globals['_RETIRECASESREQUEST']._serialized_end=3273
-  _globals['_SEARCHCASESREQUEST']._serialized_start=3275
-  _globals['_SEARCHCASESREQUEST']._serialized_end=3315
-  _globals['_SEARCHCASESRESPONSE']._serialized_start=3317
-  _globals['_SEARCHCASESRESPONSE']._serialized_end=3360
-  _globals['_FINDFROZENREQUEST']._serialized_start=3362
-  _globals['_FINDFROZENREQUEST']._serialized_end=3419
-  _globals['_FINDFROZENRESPONSE']._serialized_start=3421
-  _globals['_FINDFROZENRESPONSE']._serialized_end=3463
-  _globals['_IMPORTCASESREQUEST']._serialized_start=3465
-  _globals['_IMPORTCASESREQUEST']._serialized_end=3500
-  _globals['_IMPORTCASESRESPONSE']._serialized_start=3502
-  _globals['_IMPORTCASESRESPONSE']._serialized_end=3559
-  _globals['_RESOURCE']._serialized_start=3562
-  _globals['_RESOURCE']._serialized_end=3717
-  _globals['_APPLYRESOURCESREQUEST']._serialized_start=3719
-  _globals['_APPLYRESOURCESREQUEST']._serialized_end=3761
-  _globals['_APPLYRESOURCESRESPONSE']._serialized_start=3763
-  _globals['_APPLYRESOURCESRESPONSE']._serialized_end=3831
-  _globals['_LISTRESOURCESREQUEST']._serialized_start=3833
-  _globals['_LISTRESOURCESREQUEST']._serialized_end=3869
-  _globals['_DELETERESOURCEREQUEST']._serialized_start=3871
-  _globals['_DELETERESOURCEREQUEST']._serialized_end=3922
-  _globals['_PEOPLESERVICE']._serialized_start=3925
-  _globals['_PEOPLESERVICE']._serialized_end=7228
+  _globals['_GETSTATUSREQUEST']._serialized_start=379
+  _globals['_GETSTATUSREQUEST']._serialized_end=397
+  _globals['_GETSTATUSRESPONSE']._serialized_start=400
+  _globals['_GETSTATUSRESPONSE']._serialized_end=581
+  _globals['_RUN']._serialized_start=584
+  _globals['_RUN']._serialized_end=1084
+  _globals['_RUN_DRIFTENTRY']._serialized_start=1040
+  _globals['_RUN_DRIFTENTRY']._serialized_end=1084
+  _globals['_LISTRUNSREQUEST']._serialized_start=1086
+  _globals['_LISTRUNSREQUEST']._serialized_end=1190
+  _globals['_RUNFILTER']._serialized_start=1192
+  _globals['_RUNFILTER']._serialized_end=1282
+  _globals['_GETRUNREQUEST']._serialized_start=1284
+  _globals['_GETRUNREQUEST']._serialized_end=1315
+  _globals['_READEVENTSREQUEST']._serialized_start=1317
+  _globals['_READEVENTSREQUEST']._serialized_end=1402
+  _globals['_FINDEVENTSREQUEST']._serialized_start=1404
+  _globals['_FINDEVENTSREQUEST']._serialized_end=1485
+  _globals['_FINDEVENTSRESPONSE']._serialized_start=1487
+  _globals['_FINDEVENTSRESPONSE']._serialized_end=1521
+  _globals['_STOREDEVENT']._serialized_start=1523
+  _globals['_STOREDEVENT']._serialized_end=1577
+  _globals['_CONTINUERUNREQUEST']._serialized_start=1579
+  _globals['_CONTINUERUNREQUEST']._serialized_end=1631
+  _globals['_IMPORTRUNREQUEST']._serialized_start=1633
+  _globals['_IMPORTRUNREQUEST']._serialized_end=1667
+  _globals['_IMPORTRUNRESPONSE']._serialized_start=1669
+  _globals['_IMPORTRUNRESPONSE']._serialized_end=1738
+  _globals['_GETDECISIONREQUEST']._serialized_start=1740
+  _globals['_GETDECISIONREQUEST']._serialized_end=1781
+  _globals['_GETDECISIONRESPONSE']._serialized_start=1784
+  _globals['_GETDECISIONRESPONSE']._serialized_end=1927
+  _globals['_WRITEEXCEPTIONREQUEST']._serialized_start=1929
+  _globals['_WRITEEXCEPTIONREQUEST']._serialized_end=1973
+  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_start=1975
+  _globals['_WRITEEXCEPTIONRESPONSE']._serialized_end=2022
+  _globals['_GETDIAGNOSISREQUEST']._serialized_start=2024
+  _globals['_GETDIAGNOSISREQUEST']._serialized_end=2061
+  _globals['_GETDIAGNOSISRESPONSE']._serialized_start=2064
+  _globals['_GETDIAGNOSISRESPONSE']._serialized_end=2242
+  _globals['_HOLD']._serialized_start=2245
+  _globals['_HOLD']._serialized_end=2691
+  _globals['_LISTHOLDSREQUEST']._serialized_start=2693
+  _globals['_LISTHOLDSREQUEST']._serialized_end=2724
+  _globals['_LISTSETTLEDHOLDSREQUEST']._serialized_start=2726
+  _globals['_LISTSETTLEDHOLDSREQUEST']._serialized_end=2782
+  _globals['_GETHOLDREQUEST']._serialized_start=2784
+  _globals['_GETHOLDREQUEST']._serialized_end=2820
+  _globals['_GIVEVERDICTREQUEST']._serialized_start=2822
+  _globals['_GIVEVERDICTREQUEST']._serialized_end=2911
+  _globals['_CASE']._serialized_start=2913
+  _globals['_CASE']._serialized_end=2938
+  _globals['_LISTCASESREQUEST']._serialized_start=2940
+  _globals['_LISTCASESREQUEST']._serialized_end=3013
+  _globals['_GETCASEREQUEST']._serialized_start=3015
+  _globals['_GETCASEREQUEST']._serialized_end=3050
+  _globals['_CONFIRMCASEREQUEST']._serialized_start=3052
+  _globals['_CONFIRMCASEREQUEST']._serialized_end=3154
+  _globals['_CORRECTION']._serialized_start=3157
+  _globals['_CORRECTION']._serialized_end=3315
+  _globals['_RETIRECASESREQUEST']._serialized_start=3317
+  _globals['_RETIRECASESREQUEST']._serialized_end=3370
+  _globals['_SEARCHCASESREQUEST']._serialized_start=3372
+  _globals['_SEARCHCASESREQUEST']._serialized_end=3412
+  _globals['_SEARCHCASESRESPONSE']._serialized_start=3414
+  _globals['_SEARCHCASESRESPONSE']._serialized_end=3457
+  _globals['_FINDFROZENREQUEST']._serialized_start=3459
+  _globals['_FINDFROZENREQUEST']._serialized_end=3516
+  _globals['_FINDFROZENRESPONSE']._serialized_start=3518
+  _globals['_FINDFROZENRESPONSE']._serialized_end=3560
+  _globals['_IMPORTCASESREQUEST']._serialized_start=3562
+  _globals['_IMPORTCASESREQUEST']._serialized_end=3597
+  _globals['_IMPORTCASESRESPONSE']._serialized_start=3599
+  _globals['_IMPORTCASESRESPONSE']._serialized_end=3656
+  _globals['_RESOURCE']._serialized_start=3659
+  _globals['_RESOURCE']._serialized_end=3814
+  _globals['_APPLYRESOURCESREQUEST']._serialized_start=3816
+  _globals['_APPLYRESOURCESREQUEST']._serialized_end=3858
+  _globals['_APPLYRESOURCESRESPONSE']._serialized_start=3860
+  _globals['_APPLYRESOURCESRESPONSE']._serialized_end=3928
+  _globals['_LISTRESOURCESREQUEST']._serialized_start=3930
+  _globals['_LISTRESOURCESREQUEST']._serialized_end=3966
+  _globals['_DELETERESOURCEREQUEST']._serialized_start=3968
+  _globals['_DELETERESOURCEREQUEST']._serialized_end=4019
+  _globals['_PEOPLESERVICE']._serialized_start=4022
+  _globals['_PEOPLESERVICE']._serialized_end=8965
 # @@protoc_insertion_point(module_scope)

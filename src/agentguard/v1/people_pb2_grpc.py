@@ -5,6 +5,9 @@ import warnings
 
 from agentguard.v1 import casework_pb2 as agentguard_dot_v1_dot_casework__pb2
 from agentguard.v1 import changes_pb2 as agentguard_dot_v1_dot_changes__pb2
+from agentguard.v1 import investigations_pb2 as agentguard_dot_v1_dot_investigations__pb2
+from agentguard.v1 import knowledge_pb2 as agentguard_dot_v1_dot_knowledge__pb2
+from agentguard.v1 import memories_pb2 as agentguard_dot_v1_dot_memories__pb2
 from agentguard.v1 import people_pb2 as agentguard_dot_v1_dot_people__pb2
 from agentguard.v1 import plans_pb2 as agentguard_dot_v1_dot_plans__pb2
 from agentguard.v1 import policies_pb2 as agentguard_dot_v1_dot_policies__pb2
@@ -224,6 +227,96 @@ class PeopleServiceStub:
                 '/agentguard.v1.PeopleService/AskAboutStep',
                 request_serializer=agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.SerializeToString,
                 response_deserializer=agentguard_dot_v1_dot_people__pb2.Hold.FromString,
+                _registered_method=True)
+        self.AddDocuments = channel.unary_unary(
+                '/agentguard.v1.PeopleService/AddDocuments',
+                request_serializer=agentguard_dot_v1_dot_knowledge__pb2.AddDocumentsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_knowledge__pb2.AddDocumentsResponse.FromString,
+                _registered_method=True)
+        self.ListDocuments = channel.unary_stream(
+                '/agentguard.v1.PeopleService/ListDocuments',
+                request_serializer=agentguard_dot_v1_dot_knowledge__pb2.ListDocumentsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_knowledge__pb2.StoredDocument.FromString,
+                _registered_method=True)
+        self.GetDocument = channel.unary_unary(
+                '/agentguard.v1.PeopleService/GetDocument',
+                request_serializer=agentguard_dot_v1_dot_knowledge__pb2.GetDocumentRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_knowledge__pb2.StoredDocument.FromString,
+                _registered_method=True)
+        self.RemoveDocuments = channel.unary_unary(
+                '/agentguard.v1.PeopleService/RemoveDocuments',
+                request_serializer=agentguard_dot_v1_dot_knowledge__pb2.RemoveDocumentsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_knowledge__pb2.RemoveDocumentsResponse.FromString,
+                _registered_method=True)
+        self.GetKnowledgeStats = channel.unary_unary(
+                '/agentguard.v1.PeopleService/GetKnowledgeStats',
+                request_serializer=agentguard_dot_v1_dot_knowledge__pb2.GetKnowledgeStatsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_knowledge__pb2.KnowledgeStats.FromString,
+                _registered_method=True)
+        self.SearchKnowledge = channel.unary_unary(
+                '/agentguard.v1.PeopleService/SearchKnowledge',
+                request_serializer=agentguard_dot_v1_dot_knowledge__pb2.SearchKnowledgeRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_knowledge__pb2.SearchKnowledgeResponse.FromString,
+                _registered_method=True)
+        self.Ask = channel.unary_unary(
+                '/agentguard.v1.PeopleService/Ask',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.AskRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+                _registered_method=True)
+        self.ListInvestigations = channel.unary_stream(
+                '/agentguard.v1.PeopleService/ListInvestigations',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.ListInvestigationsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+                _registered_method=True)
+        self.WatchInvestigation = channel.unary_unary(
+                '/agentguard.v1.PeopleService/WatchInvestigation',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.WatchInvestigationRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.InvestigationNews.FromString,
+                _registered_method=True)
+        self.InspectInvestigation = channel.unary_unary(
+                '/agentguard.v1.PeopleService/InspectInvestigation',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.InspectInvestigationRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.InvestigationState.FromString,
+                _registered_method=True)
+        self.SteerInvestigation = channel.unary_unary(
+                '/agentguard.v1.PeopleService/SteerInvestigation',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.SteerInvestigationRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+                _registered_method=True)
+        self.DeleteInvestigation = channel.unary_unary(
+                '/agentguard.v1.PeopleService/DeleteInvestigation',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.DeleteInvestigationRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+                _registered_method=True)
+        self.DescribeInvestigator = channel.unary_unary(
+                '/agentguard.v1.PeopleService/DescribeInvestigator',
+                request_serializer=agentguard_dot_v1_dot_investigations__pb2.DescribeInvestigatorRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_investigations__pb2.Investigator.FromString,
+                _registered_method=True)
+        self.ImportMemories = channel.unary_unary(
+                '/agentguard.v1.PeopleService/ImportMemories',
+                request_serializer=agentguard_dot_v1_dot_memories__pb2.ImportMemoriesRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_memories__pb2.ImportMemoriesResponse.FromString,
+                _registered_method=True)
+        self.ListMemories = channel.unary_stream(
+                '/agentguard.v1.PeopleService/ListMemories',
+                request_serializer=agentguard_dot_v1_dot_memories__pb2.ListMemoriesRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_memories__pb2.Memory.FromString,
+                _registered_method=True)
+        self.RecallMemories = channel.unary_unary(
+                '/agentguard.v1.PeopleService/RecallMemories',
+                request_serializer=agentguard_dot_v1_dot_memories__pb2.RecallMemoriesRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_memories__pb2.RecallMemoriesResponse.FromString,
+                _registered_method=True)
+        self.ForgetMemories = channel.unary_unary(
+                '/agentguard.v1.PeopleService/ForgetMemories',
+                request_serializer=agentguard_dot_v1_dot_memories__pb2.ForgetMemoriesRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_memories__pb2.ForgetMemoriesResponse.FromString,
+                _registered_method=True)
+        self.GetMemoryStats = channel.unary_unary(
+                '/agentguard.v1.PeopleService/GetMemoryStats',
+                request_serializer=agentguard_dot_v1_dot_memories__pb2.GetMemoryStatsRequest.SerializeToString,
+                response_deserializer=agentguard_dot_v1_dot_memories__pb2.MemoryStats.FromString,
                 _registered_method=True)
         self.GetPolicies = channel.unary_unary(
                 '/agentguard.v1.PeopleService/GetPolicies',
@@ -509,6 +602,125 @@ class PeopleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AddDocuments(self, request, context):
+        """Redacts and stores documents. Their vectors follow in the background.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDocuments(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDocument(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveDocuments(self, request, context):
+        """Takes documents out of every search, brings them back, or erases them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetKnowledgeStats(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchKnowledge(self, request, context):
+        """A worker answers it. With none running it gets UNAVAILABLE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Ask(self, request, context):
+        """Stores a question, and answers at once. A worker sees to it: follow that with WatchInvestigation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListInvestigations(self, request, context):
+        """The newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchInvestigation(self, request, context):
+        """Returns when there are new events, or when the wait is over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def InspectInvestigation(self, request, context):
+        """The graph's state, as of the last node that finished.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SteerInvestigation(self, request, context):
+        """Continues it, starts it again, or cancels it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteInvestigation(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DescribeInvestigator(self, request, context):
+        """The workflow, the skills and the tools. A worker answers it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportMemories(self, request, context):
+        """A source id that is already there adds no second memory.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListMemories(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecallMemories(self, request, context):
+        """A worker answers it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForgetMemories(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetMemoryStats(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPolicies(self, request, context):
         """On a cluster it needs the right to list AgentPolicies.
         """
@@ -736,6 +948,96 @@ def add_PeopleServiceServicer_to_server(servicer, server):
                     servicer.AskAboutStep,
                     request_deserializer=agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.FromString,
                     response_serializer=agentguard_dot_v1_dot_people__pb2.Hold.SerializeToString,
+            ),
+            'AddDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddDocuments,
+                    request_deserializer=agentguard_dot_v1_dot_knowledge__pb2.AddDocumentsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_knowledge__pb2.AddDocumentsResponse.SerializeToString,
+            ),
+            'ListDocuments': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListDocuments,
+                    request_deserializer=agentguard_dot_v1_dot_knowledge__pb2.ListDocumentsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_knowledge__pb2.StoredDocument.SerializeToString,
+            ),
+            'GetDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDocument,
+                    request_deserializer=agentguard_dot_v1_dot_knowledge__pb2.GetDocumentRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_knowledge__pb2.StoredDocument.SerializeToString,
+            ),
+            'RemoveDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveDocuments,
+                    request_deserializer=agentguard_dot_v1_dot_knowledge__pb2.RemoveDocumentsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_knowledge__pb2.RemoveDocumentsResponse.SerializeToString,
+            ),
+            'GetKnowledgeStats': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetKnowledgeStats,
+                    request_deserializer=agentguard_dot_v1_dot_knowledge__pb2.GetKnowledgeStatsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_knowledge__pb2.KnowledgeStats.SerializeToString,
+            ),
+            'SearchKnowledge': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchKnowledge,
+                    request_deserializer=agentguard_dot_v1_dot_knowledge__pb2.SearchKnowledgeRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_knowledge__pb2.SearchKnowledgeResponse.SerializeToString,
+            ),
+            'Ask': grpc.unary_unary_rpc_method_handler(
+                    servicer.Ask,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.AskRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.SerializeToString,
+            ),
+            'ListInvestigations': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListInvestigations,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.ListInvestigationsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.SerializeToString,
+            ),
+            'WatchInvestigation': grpc.unary_unary_rpc_method_handler(
+                    servicer.WatchInvestigation,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.WatchInvestigationRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.InvestigationNews.SerializeToString,
+            ),
+            'InspectInvestigation': grpc.unary_unary_rpc_method_handler(
+                    servicer.InspectInvestigation,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.InspectInvestigationRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.InvestigationState.SerializeToString,
+            ),
+            'SteerInvestigation': grpc.unary_unary_rpc_method_handler(
+                    servicer.SteerInvestigation,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.SteerInvestigationRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.SerializeToString,
+            ),
+            'DeleteInvestigation': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteInvestigation,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.DeleteInvestigationRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.Investigation.SerializeToString,
+            ),
+            'DescribeInvestigator': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeInvestigator,
+                    request_deserializer=agentguard_dot_v1_dot_investigations__pb2.DescribeInvestigatorRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_investigations__pb2.Investigator.SerializeToString,
+            ),
+            'ImportMemories': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportMemories,
+                    request_deserializer=agentguard_dot_v1_dot_memories__pb2.ImportMemoriesRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_memories__pb2.ImportMemoriesResponse.SerializeToString,
+            ),
+            'ListMemories': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListMemories,
+                    request_deserializer=agentguard_dot_v1_dot_memories__pb2.ListMemoriesRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_memories__pb2.Memory.SerializeToString,
+            ),
+            'RecallMemories': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecallMemories,
+                    request_deserializer=agentguard_dot_v1_dot_memories__pb2.RecallMemoriesRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_memories__pb2.RecallMemoriesResponse.SerializeToString,
+            ),
+            'ForgetMemories': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForgetMemories,
+                    request_deserializer=agentguard_dot_v1_dot_memories__pb2.ForgetMemoriesRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_memories__pb2.ForgetMemoriesResponse.SerializeToString,
+            ),
+            'GetMemoryStats': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMemoryStats,
+                    request_deserializer=agentguard_dot_v1_dot_memories__pb2.GetMemoryStatsRequest.FromString,
+                    response_serializer=agentguard_dot_v1_dot_memories__pb2.MemoryStats.SerializeToString,
             ),
             'GetPolicies': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPolicies,
@@ -1767,6 +2069,492 @@ class PeopleService:
             '/agentguard.v1.PeopleService/AskAboutStep',
             agentguard_dot_v1_dot_casework__pb2.AskAboutStepRequest.SerializeToString,
             agentguard_dot_v1_dot_people__pb2.Hold.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/AddDocuments',
+            agentguard_dot_v1_dot_knowledge__pb2.AddDocumentsRequest.SerializeToString,
+            agentguard_dot_v1_dot_knowledge__pb2.AddDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ListDocuments',
+            agentguard_dot_v1_dot_knowledge__pb2.ListDocumentsRequest.SerializeToString,
+            agentguard_dot_v1_dot_knowledge__pb2.StoredDocument.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/GetDocument',
+            agentguard_dot_v1_dot_knowledge__pb2.GetDocumentRequest.SerializeToString,
+            agentguard_dot_v1_dot_knowledge__pb2.StoredDocument.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/RemoveDocuments',
+            agentguard_dot_v1_dot_knowledge__pb2.RemoveDocumentsRequest.SerializeToString,
+            agentguard_dot_v1_dot_knowledge__pb2.RemoveDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetKnowledgeStats(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/GetKnowledgeStats',
+            agentguard_dot_v1_dot_knowledge__pb2.GetKnowledgeStatsRequest.SerializeToString,
+            agentguard_dot_v1_dot_knowledge__pb2.KnowledgeStats.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchKnowledge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/SearchKnowledge',
+            agentguard_dot_v1_dot_knowledge__pb2.SearchKnowledgeRequest.SerializeToString,
+            agentguard_dot_v1_dot_knowledge__pb2.SearchKnowledgeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Ask(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/Ask',
+            agentguard_dot_v1_dot_investigations__pb2.AskRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListInvestigations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ListInvestigations',
+            agentguard_dot_v1_dot_investigations__pb2.ListInvestigationsRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchInvestigation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/WatchInvestigation',
+            agentguard_dot_v1_dot_investigations__pb2.WatchInvestigationRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.InvestigationNews.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def InspectInvestigation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/InspectInvestigation',
+            agentguard_dot_v1_dot_investigations__pb2.InspectInvestigationRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.InvestigationState.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SteerInvestigation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/SteerInvestigation',
+            agentguard_dot_v1_dot_investigations__pb2.SteerInvestigationRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteInvestigation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/DeleteInvestigation',
+            agentguard_dot_v1_dot_investigations__pb2.DeleteInvestigationRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.Investigation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeInvestigator(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/DescribeInvestigator',
+            agentguard_dot_v1_dot_investigations__pb2.DescribeInvestigatorRequest.SerializeToString,
+            agentguard_dot_v1_dot_investigations__pb2.Investigator.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportMemories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ImportMemories',
+            agentguard_dot_v1_dot_memories__pb2.ImportMemoriesRequest.SerializeToString,
+            agentguard_dot_v1_dot_memories__pb2.ImportMemoriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListMemories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ListMemories',
+            agentguard_dot_v1_dot_memories__pb2.ListMemoriesRequest.SerializeToString,
+            agentguard_dot_v1_dot_memories__pb2.Memory.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecallMemories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/RecallMemories',
+            agentguard_dot_v1_dot_memories__pb2.RecallMemoriesRequest.SerializeToString,
+            agentguard_dot_v1_dot_memories__pb2.RecallMemoriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForgetMemories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/ForgetMemories',
+            agentguard_dot_v1_dot_memories__pb2.ForgetMemoriesRequest.SerializeToString,
+            agentguard_dot_v1_dot_memories__pb2.ForgetMemoriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMemoryStats(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentguard.v1.PeopleService/GetMemoryStats',
+            agentguard_dot_v1_dot_memories__pb2.GetMemoryStatsRequest.SerializeToString,
+            agentguard_dot_v1_dot_memories__pb2.MemoryStats.FromString,
             options,
             channel_credentials,
             insecure,

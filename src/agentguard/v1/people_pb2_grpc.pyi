@@ -9,6 +9,9 @@ where only one matches. Text in the answers comes from agents: escape it before 
 
 from agentguard.v1 import casework_pb2 as _casework_pb2
 from agentguard.v1 import changes_pb2 as _changes_pb2
+from agentguard.v1 import investigations_pb2 as _investigations_pb2
+from agentguard.v1 import knowledge_pb2 as _knowledge_pb2
+from agentguard.v1 import memories_pb2 as _memories_pb2
 from agentguard.v1 import people_pb2 as _people_pb2
 from agentguard.v1 import plans_pb2 as _plans_pb2
 from agentguard.v1 import policies_pb2 as _policies_pb2
@@ -106,6 +109,35 @@ class PeopleServiceStub:
     ReadCasework: _grpc.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]
     AskAboutStep: _grpc.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]
     """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
+    AddDocuments: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.AddDocumentsRequest, _knowledge_pb2.AddDocumentsResponse]
+    """Redacts and stores documents. Their vectors follow in the background."""
+    ListDocuments: _grpc.UnaryStreamMultiCallable[_knowledge_pb2.ListDocumentsRequest, _knowledge_pb2.StoredDocument]
+    GetDocument: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.GetDocumentRequest, _knowledge_pb2.StoredDocument]
+    RemoveDocuments: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.RemoveDocumentsRequest, _knowledge_pb2.RemoveDocumentsResponse]
+    """Takes documents out of every search, brings them back, or erases them."""
+    GetKnowledgeStats: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.GetKnowledgeStatsRequest, _knowledge_pb2.KnowledgeStats]
+    SearchKnowledge: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.SearchKnowledgeRequest, _knowledge_pb2.SearchKnowledgeResponse]
+    """A worker answers it. With none running it gets UNAVAILABLE."""
+    Ask: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.AskRequest, _investigations_pb2.Investigation]
+    """Stores a question, and answers at once. A worker sees to it: follow that with WatchInvestigation."""
+    ListInvestigations: _grpc.UnaryStreamMultiCallable[_investigations_pb2.ListInvestigationsRequest, _investigations_pb2.Investigation]
+    """The newest first."""
+    WatchInvestigation: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.WatchInvestigationRequest, _investigations_pb2.InvestigationNews]
+    """Returns when there are new events, or when the wait is over."""
+    InspectInvestigation: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.InspectInvestigationRequest, _investigations_pb2.InvestigationState]
+    """The graph's state, as of the last node that finished."""
+    SteerInvestigation: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.SteerInvestigationRequest, _investigations_pb2.Investigation]
+    """Continues it, starts it again, or cancels it."""
+    DeleteInvestigation: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.DeleteInvestigationRequest, _investigations_pb2.Investigation]
+    DescribeInvestigator: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.DescribeInvestigatorRequest, _investigations_pb2.Investigator]
+    """The workflow, the skills and the tools. A worker answers it."""
+    ImportMemories: _grpc.UnaryUnaryMultiCallable[_memories_pb2.ImportMemoriesRequest, _memories_pb2.ImportMemoriesResponse]
+    """A source id that is already there adds no second memory."""
+    ListMemories: _grpc.UnaryStreamMultiCallable[_memories_pb2.ListMemoriesRequest, _memories_pb2.Memory]
+    RecallMemories: _grpc.UnaryUnaryMultiCallable[_memories_pb2.RecallMemoriesRequest, _memories_pb2.RecallMemoriesResponse]
+    """A worker answers it."""
+    ForgetMemories: _grpc.UnaryUnaryMultiCallable[_memories_pb2.ForgetMemoriesRequest, _memories_pb2.ForgetMemoriesResponse]
+    GetMemoryStats: _grpc.UnaryUnaryMultiCallable[_memories_pb2.GetMemoryStatsRequest, _memories_pb2.MemoryStats]
     GetPolicies: _grpc.UnaryUnaryMultiCallable[_policies_pb2.GetPoliciesRequest, _policies_pb2.Policies]
     """On a cluster it needs the right to list AgentPolicies."""
     CountHits: _grpc.UnaryUnaryMultiCallable[_policies_pb2.CountHitsRequest, _policies_pb2.HitCounts]
@@ -186,6 +218,35 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     ReadCasework: _aio.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]  # type: ignore[assignment]
     AskAboutStep: _aio.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
+    AddDocuments: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.AddDocumentsRequest, _knowledge_pb2.AddDocumentsResponse]  # type: ignore[assignment]
+    """Redacts and stores documents. Their vectors follow in the background."""
+    ListDocuments: _aio.UnaryStreamMultiCallable[_knowledge_pb2.ListDocumentsRequest, _knowledge_pb2.StoredDocument]  # type: ignore[assignment]
+    GetDocument: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.GetDocumentRequest, _knowledge_pb2.StoredDocument]  # type: ignore[assignment]
+    RemoveDocuments: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.RemoveDocumentsRequest, _knowledge_pb2.RemoveDocumentsResponse]  # type: ignore[assignment]
+    """Takes documents out of every search, brings them back, or erases them."""
+    GetKnowledgeStats: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.GetKnowledgeStatsRequest, _knowledge_pb2.KnowledgeStats]  # type: ignore[assignment]
+    SearchKnowledge: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.SearchKnowledgeRequest, _knowledge_pb2.SearchKnowledgeResponse]  # type: ignore[assignment]
+    """A worker answers it. With none running it gets UNAVAILABLE."""
+    Ask: _aio.UnaryUnaryMultiCallable[_investigations_pb2.AskRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
+    """Stores a question, and answers at once. A worker sees to it: follow that with WatchInvestigation."""
+    ListInvestigations: _aio.UnaryStreamMultiCallable[_investigations_pb2.ListInvestigationsRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
+    """The newest first."""
+    WatchInvestigation: _aio.UnaryUnaryMultiCallable[_investigations_pb2.WatchInvestigationRequest, _investigations_pb2.InvestigationNews]  # type: ignore[assignment]
+    """Returns when there are new events, or when the wait is over."""
+    InspectInvestigation: _aio.UnaryUnaryMultiCallable[_investigations_pb2.InspectInvestigationRequest, _investigations_pb2.InvestigationState]  # type: ignore[assignment]
+    """The graph's state, as of the last node that finished."""
+    SteerInvestigation: _aio.UnaryUnaryMultiCallable[_investigations_pb2.SteerInvestigationRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
+    """Continues it, starts it again, or cancels it."""
+    DeleteInvestigation: _aio.UnaryUnaryMultiCallable[_investigations_pb2.DeleteInvestigationRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
+    DescribeInvestigator: _aio.UnaryUnaryMultiCallable[_investigations_pb2.DescribeInvestigatorRequest, _investigations_pb2.Investigator]  # type: ignore[assignment]
+    """The workflow, the skills and the tools. A worker answers it."""
+    ImportMemories: _aio.UnaryUnaryMultiCallable[_memories_pb2.ImportMemoriesRequest, _memories_pb2.ImportMemoriesResponse]  # type: ignore[assignment]
+    """A source id that is already there adds no second memory."""
+    ListMemories: _aio.UnaryStreamMultiCallable[_memories_pb2.ListMemoriesRequest, _memories_pb2.Memory]  # type: ignore[assignment]
+    RecallMemories: _aio.UnaryUnaryMultiCallable[_memories_pb2.RecallMemoriesRequest, _memories_pb2.RecallMemoriesResponse]  # type: ignore[assignment]
+    """A worker answers it."""
+    ForgetMemories: _aio.UnaryUnaryMultiCallable[_memories_pb2.ForgetMemoriesRequest, _memories_pb2.ForgetMemoriesResponse]  # type: ignore[assignment]
+    GetMemoryStats: _aio.UnaryUnaryMultiCallable[_memories_pb2.GetMemoryStatsRequest, _memories_pb2.MemoryStats]  # type: ignore[assignment]
     GetPolicies: _aio.UnaryUnaryMultiCallable[_policies_pb2.GetPoliciesRequest, _policies_pb2.Policies]  # type: ignore[assignment]
     """On a cluster it needs the right to list AgentPolicies."""
     CountHits: _aio.UnaryUnaryMultiCallable[_policies_pb2.CountHitsRequest, _policies_pb2.HitCounts]  # type: ignore[assignment]
@@ -485,6 +546,143 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_people_pb2.Hold, _abc.Awaitable[_people_pb2.Hold]]:
         """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
+
+    @_abc_1.abstractmethod
+    def AddDocuments(
+        self,
+        request: _knowledge_pb2.AddDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_knowledge_pb2.AddDocumentsResponse, _abc.Awaitable[_knowledge_pb2.AddDocumentsResponse]]:
+        """Redacts and stores documents. Their vectors follow in the background."""
+
+    @_abc_1.abstractmethod
+    def ListDocuments(
+        self,
+        request: _knowledge_pb2.ListDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_knowledge_pb2.StoredDocument], _abc.AsyncIterator[_knowledge_pb2.StoredDocument]]: ...
+
+    @_abc_1.abstractmethod
+    def GetDocument(
+        self,
+        request: _knowledge_pb2.GetDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_knowledge_pb2.StoredDocument, _abc.Awaitable[_knowledge_pb2.StoredDocument]]: ...
+
+    @_abc_1.abstractmethod
+    def RemoveDocuments(
+        self,
+        request: _knowledge_pb2.RemoveDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_knowledge_pb2.RemoveDocumentsResponse, _abc.Awaitable[_knowledge_pb2.RemoveDocumentsResponse]]:
+        """Takes documents out of every search, brings them back, or erases them."""
+
+    @_abc_1.abstractmethod
+    def GetKnowledgeStats(
+        self,
+        request: _knowledge_pb2.GetKnowledgeStatsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_knowledge_pb2.KnowledgeStats, _abc.Awaitable[_knowledge_pb2.KnowledgeStats]]: ...
+
+    @_abc_1.abstractmethod
+    def SearchKnowledge(
+        self,
+        request: _knowledge_pb2.SearchKnowledgeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_knowledge_pb2.SearchKnowledgeResponse, _abc.Awaitable[_knowledge_pb2.SearchKnowledgeResponse]]:
+        """A worker answers it. With none running it gets UNAVAILABLE."""
+
+    @_abc_1.abstractmethod
+    def Ask(
+        self,
+        request: _investigations_pb2.AskRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_investigations_pb2.Investigation, _abc.Awaitable[_investigations_pb2.Investigation]]:
+        """Stores a question, and answers at once. A worker sees to it: follow that with WatchInvestigation."""
+
+    @_abc_1.abstractmethod
+    def ListInvestigations(
+        self,
+        request: _investigations_pb2.ListInvestigationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_investigations_pb2.Investigation], _abc.AsyncIterator[_investigations_pb2.Investigation]]:
+        """The newest first."""
+
+    @_abc_1.abstractmethod
+    def WatchInvestigation(
+        self,
+        request: _investigations_pb2.WatchInvestigationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_investigations_pb2.InvestigationNews, _abc.Awaitable[_investigations_pb2.InvestigationNews]]:
+        """Returns when there are new events, or when the wait is over."""
+
+    @_abc_1.abstractmethod
+    def InspectInvestigation(
+        self,
+        request: _investigations_pb2.InspectInvestigationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_investigations_pb2.InvestigationState, _abc.Awaitable[_investigations_pb2.InvestigationState]]:
+        """The graph's state, as of the last node that finished."""
+
+    @_abc_1.abstractmethod
+    def SteerInvestigation(
+        self,
+        request: _investigations_pb2.SteerInvestigationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_investigations_pb2.Investigation, _abc.Awaitable[_investigations_pb2.Investigation]]:
+        """Continues it, starts it again, or cancels it."""
+
+    @_abc_1.abstractmethod
+    def DeleteInvestigation(
+        self,
+        request: _investigations_pb2.DeleteInvestigationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_investigations_pb2.Investigation, _abc.Awaitable[_investigations_pb2.Investigation]]: ...
+
+    @_abc_1.abstractmethod
+    def DescribeInvestigator(
+        self,
+        request: _investigations_pb2.DescribeInvestigatorRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_investigations_pb2.Investigator, _abc.Awaitable[_investigations_pb2.Investigator]]:
+        """The workflow, the skills and the tools. A worker answers it."""
+
+    @_abc_1.abstractmethod
+    def ImportMemories(
+        self,
+        request: _memories_pb2.ImportMemoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_memories_pb2.ImportMemoriesResponse, _abc.Awaitable[_memories_pb2.ImportMemoriesResponse]]:
+        """A source id that is already there adds no second memory."""
+
+    @_abc_1.abstractmethod
+    def ListMemories(
+        self,
+        request: _memories_pb2.ListMemoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_memories_pb2.Memory], _abc.AsyncIterator[_memories_pb2.Memory]]: ...
+
+    @_abc_1.abstractmethod
+    def RecallMemories(
+        self,
+        request: _memories_pb2.RecallMemoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_memories_pb2.RecallMemoriesResponse, _abc.Awaitable[_memories_pb2.RecallMemoriesResponse]]:
+        """A worker answers it."""
+
+    @_abc_1.abstractmethod
+    def ForgetMemories(
+        self,
+        request: _memories_pb2.ForgetMemoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_memories_pb2.ForgetMemoriesResponse, _abc.Awaitable[_memories_pb2.ForgetMemoriesResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetMemoryStats(
+        self,
+        request: _memories_pb2.GetMemoryStatsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_memories_pb2.MemoryStats, _abc.Awaitable[_memories_pb2.MemoryStats]]: ...
 
     @_abc_1.abstractmethod
     def GetPolicies(

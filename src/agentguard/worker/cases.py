@@ -13,13 +13,12 @@ from agentguard.errors import UnavailableError
 from agentguard.ledger.cases import Cases
 from agentguard.ledger.claims import Job
 from agentguard.ledger.jobs import Fields
-from agentguard.retrieval.index import Index
-from agentguard.retrieval.models import Models
 from agentguard.trace.recording import Recording
 from agentguard.worker.handlers import Tools
+from agentguard.worker.indexing import index_of
 
 _FIRST_VECTORS_SECONDS = 5
-_opened: dict[Tools, tuple[Library, asyncio.Task[None]]] = {}
+_opened: dict[Tools, Library] = {}
 
 
 async def propose_case(tools: Tools, namespace: str, recording: Recording, diagnosis: Diagnosis) -> str:
@@ -44,10 +43,10 @@ def searching(tools: Tools, namespace: str) -> Search:
 
 async def _similar(tools: Tools, namespace: str, query: Query) -> Similar:
     if tools not in _opened:
-        index = Index(tools.database, Models.from_environment())
+        index = index_of(tools)
         library = Library(Cases(tools.database), index)
         if await library.stock():
             with suppress(UnavailableError, TimeoutError):  # then the search says what it lacks
                 await asyncio.wait_for(asyncio.shield(index.embed_pending()), _FIRST_VECTORS_SECONDS)
-        _opened[tools] = library, asyncio.create_task(index.keep_embedding())
-    return await _opened[tools][0].similar(namespace, query)
+        _opened[tools] = library
+    return await _opened[tools].similar(namespace, query)

@@ -47,4 +47,9 @@ HANDLERS = {
     "rehearse": "agentguard.worker.replaying:rehearse_run",
     "recover": "agentguard.worker.recovering:recover",
     "frontier": "agentguard.worker.recovering:show_frontier",
+    "index_knowledge": "agentguard.worker.knowledge:index_knowledge",
+    "search_knowledge": "agentguard.worker.knowledge:search_knowledge",
+    "investigate": "agentguard.worker.investigating:investigate",
+    "describe_investigator": "agentguard.worker.investigating:describe_investigator",
+    "recall": "agentguard.worker.remembering:recall",
 }

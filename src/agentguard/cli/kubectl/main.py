@@ -26,6 +26,13 @@ COMMANDS = {
         "case": ("casework:case", "Work an incident as a graph: evidence, claims, steps and approvals."),
         "cases": ("cases:cases", "Confirm, search, export and import past failures."),
     },
+    "Investigate": {
+        "ask": ("ask:ask", "Answer a question from runbooks, code and past runs, with its sources."),
+        "investigations": ("investigations:investigations", "List, inspect, continue and cancel questions."),
+        "kb": ("knowledge:kb", "Add, search and remove the documents that answers come from."),
+        "skills": ("skills:skills", "List, check and test the investigator's skills, and list its tools."),
+        "memory": ("memory:memory", "Import, recall and forget what the investigator remembers."),
+    },
     "Recover": {
         "plan": ("plans:plan", "Propose, read, follow and undo recovery plans."),
     },

@@ -1,0 +1,1 @@
+"""The graph that an investigation goes through. Only this part knows LangGraph."""

@@ -1,0 +1,1 @@
+"""What the investigator remembers from one question to the next."""

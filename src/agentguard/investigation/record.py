@@ -1,0 +1,90 @@
+"""An investigation, as it is stored and as `ask --json` prints it. Docstrings become its JSON Schema."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Final, Literal
+
+from pydantic import Field, JsonValue
+
+from agentguard.investigation.answer import Answer
+from agentguard.investigation.calls import ToolCall
+from agentguard.investigation.memory.record import Recalled
+from agentguard.knowledge.evidence import Quality
+from agentguard.trace.terms import Model
+
+SCHEMA: Final = "agentguard.investigation.v1"
+MAX_QUESTION = 8000
+
+
+class Node(StrEnum):
+    ROUTE = "route"
+    RECALL = "recall"
+    PLAN = "plan"
+    RETRIEVE = "retrieve"
+    VERIFY = "verify"
+    REWRITE = "rewrite"
+    ACT = "act"
+    OBSERVE = "observe"
+    REFLECT = "reflect"
+    ANSWER = "answer"
+
+
+class Phase(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PAUSED = "paused"
+    AWAITING_APPROVAL = "awaiting_approval"
+    ANSWERED = "answered"
+    DECLINED = "declined"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class Question(Model):
+    text: str = Field(min_length=1, max_length=MAX_QUESTION)
+    skill: str = ""
+    """Chosen by the asker, and otherwise by the question's intent."""
+    run: str = ""
+    repository: str = ""
+    """A folder on a laptop, and the name of a configured repository on a cluster."""
+    revision: str = ""
+    """A commit or a range."""
+    inputs: dict[str, JsonValue] = {}
+    """For a skill that takes more."""
+    follows: str = ""
+    """An earlier investigation, whose working memory this one takes up."""
+
+
+class NodeEvent(Model):
+    seq: int
+    at: datetime
+    node: Node
+    happened: Literal["started", "finished", "paused", "waiting", "failed"]
+    says: str = ""
+    seconds: float = 0
+
+
+class Investigation(Model):
+    version: Literal["agentguard.investigation.v1"] = SCHEMA
+    id: str
+    namespace: str
+    asked_by: str
+    asked: datetime
+    question: Question
+    phase: Phase
+    breakpoints: tuple[Node, ...] = ()
+    paused_before: Node | None = None
+    intent: str = ""
+    skill: str = ""
+    path: tuple[Node, ...] = ()
+    queries: tuple[str, ...] = ()
+    memories: tuple[Recalled, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    guarded_run: str = ""
+    """The investigator's own run in the ledger, once it has called a tool."""
+    evidence_quality: Quality | None = None
+    reranker: str = ""
+    answer: Answer | None = None
+    degraded: tuple[str, ...] = ()
+    """Each model, tool or stage that failed, and what the answer lacks for it."""
+    stop_reason: str = ""
