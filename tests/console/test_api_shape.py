@@ -1,5 +1,8 @@
 """Routes are public for ever, so a new one must look like the others."""
 
+import json
+import re
+
 from agentguard.console.app import openapi
 
 DOCUMENT = openapi()
@@ -25,3 +28,13 @@ def test_a_list_with_a_limit_says_if_there_is_more_and_can_give_it():
     for name, route in LISTS.items():
         taken = {each["name"] for each in route["parameters"]}
         assert ("limit" in taken) == ("more" in fields_of(route)) == bool(taken & {"offset", "after"}), name
+
+
+def test_no_schema_is_named_after_a_module():
+    """Two classes with one name do that. Name both in `schema_names`."""
+    assert [name for name in DOCUMENT["components"]["schemas"] if not name.isalnum()] == []
+
+
+def test_every_reference_names_a_schema():
+    named = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(DOCUMENT)))
+    assert named == set(DOCUMENT["components"]["schemas"])

@@ -22,6 +22,7 @@ from agentguard.console.caller import SignIn, signed_in
 from agentguard.console.feeds import Feeds
 from agentguard.console.pages import Pages
 from agentguard.console.problems import Problem, answer_with_problems
+from agentguard.console.schema_names import with_plain_names
 from agentguard.console.security import Checkpoint
 from agentguard.console.settings import Settings
 
@@ -57,8 +58,13 @@ def openapi() -> dict[str, Any]:
     return _api().openapi()
 
 
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return with_plain_names(super().openapi())
+
+
 def _api() -> FastAPI:
-    app = FastAPI(
+    app = _Api(
         title=SCHEMA,
         version="1",
         summary="Text in the answers comes from agents: escape it before you show it.",
