@@ -1,5 +1,7 @@
 """Text from agents stays text in a terminal."""
 
+from collections.abc import Collection, Iterable
+
 
 def printable(text: str) -> str:
     """Spells out whatever could move the cursor, or hide or reorder text. Keeps line breaks and tabs."""
@@ -19,3 +21,15 @@ def shortened(text: str, size: int) -> str:
     if len(text) <= size:
         return text
     return f"{text[: size // 2]}\n[{len(text) - size:,} characters are left out]\n{text[-size // 2 :]}"
+
+
+def misspelling(words: Iterable[str], names: Collection[str]) -> str:
+    """Empty if no word could pass for one of the names.
+
+    Go's JSON reader takes `Method` for `method`, and a string in C ends at its first NUL.
+    """
+    meant = {name.casefold(): name for name in names}
+    for word in words:
+        if word not in names and (name := meant.get(word.partition("\0")[0].strip().casefold())):
+            return f"spells {name!r} as {word[:80]!r}"
+    return ""

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from agentguard.errors import InvalidInputError
+from agentguard.guard.tool_schemas import Schema
 from agentguard.sidecar.mcp.pins import FORMAT, Pins
-from agentguard.sidecar.mcp.schemas import Schema
 from tests.mcp_proxy.support import refusal, runs_made
 
 

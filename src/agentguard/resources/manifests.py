@@ -1,11 +1,12 @@
 """Reads YAML into resources, and points at the line of whatever is wrong."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from agentguard.errors import InvalidInputError
 from agentguard.resources.agent_policy import AgentPolicy
@@ -22,6 +23,7 @@ AnyResource = AgentPolicy | AgentRun
 KINDS: dict[str, type[AnyResource]] = {"AgentPolicy": AgentPolicy, "AgentRun": AgentRun}
 Location = Sequence[int | str]
 R = TypeVar("R", bound=Resource)
+M = TypeVar("M", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,30 @@ def read_recovery_plan(data: bytes, *, source: str) -> Located[RecoveryPlan]:
     return found[0]
 
 
+def read_settings(data: bytes, model: type[M], *, source: str) -> M | None:
+    """A file of one document that is no resource. None if it holds nothing."""
+    with _as_yaml(data, source):
+        match list(_documents(data, source)):
+            case []:
+                return None
+            case [(node, fields)]:
+                return _validated(model, fields, source, node)
+    raise InvalidInputError("holds several documents", place=source, fix="Merge them, with no `---`.")
+
+
 def _read(data: bytes, source: str, kinds: Mapping[str, type[R]], default_kind: str) -> list[Located[R]]:
+    with _as_yaml(data, source):
+        documents = _documents(data, source)
+        return [_manifest(node, fields, source, kinds, default_kind) for node, fields in documents]
+
+
+@contextmanager
+def _as_yaml(data: bytes, source: str) -> Iterator[None]:
     if len(data) > MAX_MANIFEST_BYTES:
         raise InvalidInputError("is over 1 MiB", place=source, fix="Split it into several files.")
     try:
         _check_depth(data, source)
-        documents = _documents(data, source)
-        return [_manifest(node, fields, source, kinds, default_kind) for node, fields in documents]
+        yield
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InvalidInputError(
@@ -185,9 +204,13 @@ def _manifest(
             fix=f"Use {' or '.join(kinds)}.",
         )
     fields.pop("status", None)
+    return Located(_validated(kinds[kind], fields, source, node), source, node)
+
+
+def _validated(model: type[M], fields: Any, source: str, node: yaml.Node) -> M:
     try:
         # By alias alone: the API server knows `waitSeconds`, and not `wait_seconds`.
-        return Located(kinds[kind].model_validate(_without_blanks(fields), by_name=False), source, node)
+        return model.model_validate(_without_blanks(fields), by_name=False)
     except ValidationError as error:
         details = error.errors()[:10]
         raise InvalidInputError(

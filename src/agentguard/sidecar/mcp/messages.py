@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, Self
 
 from agentguard.errors import InvalidInputError
+from agentguard.text import misspelling
 
 Fields = dict[str, Any]
 RequestId = int | str
@@ -135,18 +136,6 @@ def _parse(data: bytes, errors: str, decoder: json.JSONDecoder, about: RequestId
 
 def _unreadable(problem: str) -> InvalidInputError:
     return InvalidInputError(f"The message {problem}", fix="Send one JSON-RPC object at a time.")
-
-
-def misspelling(words: Iterable[str], names: Collection[str]) -> str:
-    """Empty if no word could pass for one of the names.
-
-    Go's JSON reader takes `Method` for `method`, and a string in C ends at its first NUL.
-    """
-    meant = {name.casefold(): name for name in names}
-    for word in words:
-        if word not in names and (name := meant.get(word.partition("\0")[0].strip().casefold())):
-            return f"spells {name!r} as {word[:80]!r}"
-    return ""
 
 
 def _refuse_lookalikes(words: Iterable[str], names: Collection[str]) -> None:

@@ -11,9 +11,9 @@ from typing import Any
 
 import structlog
 
+from agentguard.guard.tool_schemas import Schema
 from agentguard.sidecar.mcp.messages import LIST, RESERVED, Fields, Message, mapping
 from agentguard.sidecar.mcp.pins import Pins
-from agentguard.sidecar.mcp.schemas import Schema
 from agentguard.sidecar.mcp.upstream import ServerError, Upstream
 from agentguard.trace.chain import canonical
 from agentguard.trace.events import new_id

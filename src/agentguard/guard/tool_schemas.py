@@ -14,9 +14,11 @@ from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from referencing import Registry
 
-from agentguard.sidecar.mcp.messages import Fields, misspelling
+from agentguard.text import misspelling
 from agentguard.trace.chain import canonical
 from agentguard.trace.validation import dotted
+
+Fields = dict[str, Any]
 
 _NAMES_NO_VALUE = ("required", "additionalProperties", "dependentRequired")
 _QUIET = re2.Options()

@@ -1,0 +1,1 @@
+"""What an investigator can call: tools that read runs, code and evaluations, and those of MCP servers."""
