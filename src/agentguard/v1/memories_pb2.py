@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x61gentguard/v1/memories.proto\x12\ragentguard.v1\"\x17\n\x15ImportMemoriesRequest\"\x18\n\x16ImportMemoriesResponse\"\x15\n\x13ListMemoriesRequest\"\x08\n\x06Memory\"\x17\n\x15RecallMemoriesRequest\"\x18\n\x16RecallMemoriesResponse\"\x17\n\x15\x46orgetMemoriesRequest\"\x18\n\x16\x46orgetMemoriesResponse\"\x17\n\x15GetMemoryStatsRequest\"\r\n\x0bMemoryStatsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x61gentguard/v1/memories.proto\x12\ragentguard.v1\")\n\x15ImportMemoriesRequest\x12\x10\n\x08memories\x18\x01 \x03(\t\"^\n\x16ImportMemoriesResponse\x12\x0f\n\x07\x63reated\x18\x01 \x01(\r\x12\x0f\n\x07updated\x18\x02 \x01(\r\x12\x11\n\tunchanged\x18\x03 \x01(\r\x12\x0f\n\x07skipped\x18\x04 \x01(\r\"3\n\x13ListMemoriesRequest\x12\r\n\x05kinds\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\"\x1d\n\x06Memory\x12\x13\n\x0bmemory_json\x18\x01 \x01(\t\"S\n\x15RecallMemoriesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04task\x18\x02 \x01(\t\x12\x0f\n\x07\x66ollows\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\"3\n\x16RecallMemoriesResponse\x12\x19\n\x11recollection_json\x18\x01 \x01(\t\"+\n\x15\x46orgetMemoriesRequest\x12\x12\n\nreferences\x18\x01 \x03(\t\"%\n\x16\x46orgetMemoriesResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\"\x17\n\x15GetMemoryStatsRequest\"!\n\x0bMemoryStats\x12\x12\n\nstats_json\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,23 +32,23 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'agentguard.v1.memories_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_IMPORTMEMORIESREQUEST']._serialized_start=47
-  _globals['_IMPORTMEMORIESREQUEST']._serialized_end=70
-  _globals['_IMPORTMEMORIESRESPONSE']._serialized_start=72
-  _globals['_IMPORTMEMORIESRESPONSE']._serialized_end=96
-  _globals['_LISTMEMORIESREQUEST']._serialized_start=98
-  _globals['_LISTMEMORIESREQUEST']._serialized_end=119
-  _globals['_MEMORY']._serialized_start=121
-  _globals['_MEMORY']._serialized_end=129
-  _globals['_RECALLMEMORIESREQUEST']._serialized_start=131
-  _globals['_RECALLMEMORIESREQUEST']._serialized_end=154
-  _globals['_RECALLMEMORIESRESPONSE']._serialized_start=156
-  _globals['_RECALLMEMORIESRESPONSE']._serialized_end=180
-  _globals['_FORGETMEMORIESREQUEST']._serialized_start=182
-  _globals['_FORGETMEMORIESREQUEST']._serialized_end=205
-  _globals['_FORGETMEMORIESRESPONSE']._serialized_start=207
-  _globals['_FORGETMEMORIESRESPONSE']._serialized_end=231
-  _globals['_GETMEMORYSTATSREQUEST']._serialized_start=233
-  _globals['_GETMEMORYSTATSREQUEST']._serialized_end=256
-  _globals['_MEMORYSTATS']._serialized_start=258
-  _globals['_MEMORYSTATS']._serialized_end=271
+  _globals['_IMPORTMEMORIESREQUEST']._serialized_end=88
+  _globals['_IMPORTMEMORIESRESPONSE']._serialized_start=90
+  _globals['_IMPORTMEMORIESRESPONSE']._serialized_end=184
+  _globals['_LISTMEMORIESREQUEST']._serialized_start=186
+  _globals['_LISTMEMORIESREQUEST']._serialized_end=237
+  _globals['_MEMORY']._serialized_start=239
+  _globals['_MEMORY']._serialized_end=268
+  _globals['_RECALLMEMORIESREQUEST']._serialized_start=270
+  _globals['_RECALLMEMORIESREQUEST']._serialized_end=353
+  _globals['_RECALLMEMORIESRESPONSE']._serialized_start=355
+  _globals['_RECALLMEMORIESRESPONSE']._serialized_end=406
+  _globals['_FORGETMEMORIESREQUEST']._serialized_start=408
+  _globals['_FORGETMEMORIESREQUEST']._serialized_end=451
+  _globals['_FORGETMEMORIESRESPONSE']._serialized_start=453
+  _globals['_FORGETMEMORIESRESPONSE']._serialized_end=490
+  _globals['_GETMEMORYSTATSREQUEST']._serialized_start=492
+  _globals['_GETMEMORYSTATSREQUEST']._serialized_end=515
+  _globals['_MEMORYSTATS']._serialized_start=517
+  _globals['_MEMORYSTATS']._serialized_end=550
 # @@protoc_insertion_point(module_scope)

@@ -2,9 +2,17 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from hashlib import sha256
+from typing import Final, Literal
 
 from agentguard.trace.terms import Model
+
+SCHEMA: Final = "agentguard.memory.v1"
+RECALL_JOB: Final = "recall"
+RECALLED, MOST_RECALLED = 5, 50
+MAX_QUERY = 8000
+
+Origin = Literal["person", "recovery", "investigation"]
 
 
 class Kind(StrEnum):
@@ -15,24 +23,67 @@ class Kind(StrEnum):
 
 
 class Memory(Model):
+    version: Literal["agentguard.memory.v1"] = SCHEMA
     id: str
     kind: Kind
     source_id: str
-    origin: Literal["person", "recovery", "investigation"]
+    """Unique in its namespace. A recovery's is its plan's id, and an episode's its investigation's."""
+    origin: Origin
     """What came of an investigation is never evidence."""
     text: str
     task: str = ""
     """The skill that it is of most use to."""
     importance: float = 0.5
     created: datetime
+    expires: datetime | None = None
+    imported_by: str = ""
+    run_id: str = ""
+    """The run that it tells of, which may be gone."""
+    fingerprints: tuple[str, ...] = ()
+    """By which the runs that it tells of are known, should they be frozen as test data."""
+
+    @property
+    def is_evidence(self) -> bool:
+        return self.origin != "investigation"
 
 
 class Recalled(Model):
     memory: Memory
     score: float
+    """The weighted sum of the four parts, each from 0 to 1."""
     relevance: float
     recency: float
     task: float
     importance: float
     is_evidence: bool
     """It may be cited."""
+
+
+class Recollection(Model):
+    recalled: tuple[Recalled, ...]
+    """The working memory that was asked for, and then the best first."""
+    weights: dict[str, float]
+    """Of each part in a score."""
+    shortfalls: tuple[str, ...] = ()
+    """What was not searched, and why."""
+
+
+class KindStats(Model):
+    kind: Kind
+    count: int
+    origins: dict[str, int]
+    newest: datetime | None
+
+
+class Stats(Model):
+    kinds: tuple[KindStats, ...]
+    """All four."""
+    total: int
+    imported: int
+    most_imported: int
+    without_investigations: bool = False
+    """The caller may not ask, so what came of investigations is not counted."""
+
+
+def memory_id(source_id: str) -> str:
+    return f"mem_{sha256(source_id.encode(errors='replace')).hexdigest()[:20]}"
