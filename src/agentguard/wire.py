@@ -31,6 +31,7 @@ Fields = dict[str, Any]
 
 MAX_MESSAGE_BYTES = MAX_EVENT_BYTES + 2**16
 CARRIER_KEY = ["orders"]  # its keyed digest tells a laptop's gateway that the sidecar is calling
+INVESTIGATOR_KEY = ["investigator"]  # and this one's, that the worker is
 LONGEST_WAIT_SECONDS = 3600
 STATUS_CODES: dict[type[AgentGuardError], grpc.StatusCode] = {
     InvalidInputError: grpc.StatusCode.INVALID_ARGUMENT,

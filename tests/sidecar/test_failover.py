@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import pytest
 
+from agentguard.client.cluster.pod import PodClient
+from agentguard.client.cluster.replicas import Replicas
 from agentguard.errors import UnavailableError
-from agentguard.sidecar.pod.client import PodClient
-from agentguard.sidecar.pod.replicas import Replicas
 from tests.gateway.process import Gateway, bash
 from tests.operator.issuer import issued
 

@@ -18,7 +18,8 @@ from agentguard.errors import UnavailableError
 from agentguard.home import Home
 from agentguard.snapshots.recorder import Recorder, Workspaces
 from agentguard.trace.events import AgentEvent, Decision, RequestState, Snapshot
-from agentguard.trace.terms import Adapter, Mode, Terms
+from agentguard.trace.terms import INVESTIGATOR, Adapter, Mode, Terms
+from agentguard.v1.agent_pb2 import Inquiry
 from agentguard.v1.agent_pb2_grpc import AgentServiceStub
 
 
@@ -55,6 +56,13 @@ class BaseAsyncClient(ABC):
             run._recorder = Recorder(workspace_of(run.snapshot_terms, request.home, self._workspaces))
             await run._recorder.before(run, None)
         return run
+
+    async def open_investigation(self, inquiry: Inquiry) -> "AsyncRun":
+        """For AgentGuard's own worker. The gateway sets the run's terms."""
+        adapter = INVESTIGATOR
+        request = messages.open_request(inquiry.id, adapter, "/", "", Mode.ENFORCE, None, (), None)
+        request.investigation.CopyFrom(inquiry)
+        return AsyncRun(self, messages.Ticket.of(await self._call("OpenRun", request), adapter))
 
     @cached_property
     def _workspaces(self) -> Workspaces:

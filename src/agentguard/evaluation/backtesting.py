@@ -23,7 +23,7 @@ class Candidate:
 
     def judge(self, recording: Recording) -> Iterator[Judged]:
         start = self._start(recording)
-        policy = self._namespaced if start.origin and start.origin.namespace else self._alone
+        policy = self._namespaced if start.namespace else self._alone
         return backtest(policy, recording.source, [start, *recording.events[1:]])
 
     def _start(self, recording: Recording) -> RunStart:

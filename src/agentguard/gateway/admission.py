@@ -101,7 +101,8 @@ class Admission:
             raise UnavailableError(f"The ledger did not commit within {COMMIT_SECONDS} seconds") from None
 
     def _decide(self, position: Position, event: AgentEvent) -> tuple[Step, Entry]:
-        state, emergency = position.state, self._emergency()
+        state = position.state
+        emergency = None if state.start.investigation else self._emergency()  # it frees the users' agents
         policy = self._applied.policy_in(state.namespace)
         book = policy.rulebook(state.labels)
         time = event.time or self._ledger.now()  # only an event that was read from a span has its own

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from hashlib import sha256
 from typing import Any
 
 from agentguard.guard.checkpoint import dump_state
@@ -18,13 +19,18 @@ from agentguard.trace.events import Decision, Event, Halt, ToolCall
 CHECKPOINT_EVERY = 128  # events
 
 
+def run_id_of(session: str) -> str:
+    return "run_" + sha256(session.encode()).hexdigest()[:20]
+
+
 def entry_for(
     state: RunState, book: Rulebook, after: Head, events: Sequence[Event], *, unless: str = ""
 ) -> Entry:
     """`state` is the run's state once `events` are in."""
     entry = Entry(state.run_id, after, events, unless=unless)
     entry.summarise(summary_of(state, book))
-    if any(_ends(state, event) for event in events):
+    # An investigator's run is not diagnosed: a refused tool is no failure for others to learn from.
+    if not state.start.investigation and any(_ends(state, event) for event in events):
         entry.end_run()
     return entry
 
@@ -49,6 +55,7 @@ def held_call(
     return {
         "decision_id": decision.id,
         "run_name": state.origin.name if state.origin else "",
+        "investigation_id": state.start.investigation.id if state.start.investigation else "",
         "tool": call.tool,
         "arguments": sealer.redact_whole(call.arguments if decision.rewrite is None else decision.rewrite),
         "cwd": sealer.redact_text(state.site(call.cwd).cwd),

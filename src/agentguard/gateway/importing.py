@@ -82,7 +82,7 @@ def _as_imported(event: Event, run_id: str, sealer: Sealer) -> Event:
     if event.capture is Capture.LIVE:
         changes["capture"] = Capture.RECONSTRUCTED
     if isinstance(event, RunStart):  # no file can place itself under an AgentRun
-        changes |= {"origin": None, "pod": None}
+        changes |= {"origin": None, "pod": None, "investigation": None}
     if isinstance(event, ToolCall) and not event.digest:  # tells apart calls that differ only in a secret
         changes["digest"] = sealer.digest([run_id, event.tool, event.cwd, event.arguments])
     return event.model_copy(update=changes)

@@ -3,26 +3,33 @@
 import hmac
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from hashlib import sha256
 from typing import Annotated
 
 from pydantic import Field
 
 from agentguard.errors import NotPermittedError
+from agentguard.gateway import investigator
 from agentguard.gateway.applied import AppliedRun
 from agentguard.gateway.core import Core
-from agentguard.gateway.entries import entry_for
+from agentguard.gateway.entries import entry_for, run_id_of
 from agentguard.gateway.failures import Context
 from agentguard.guard.decide import mode_of
 from agentguard.guard.state import RunState
+from agentguard.kube.people_calls import Namespace
 from agentguard.shell.paths import normalise
 from agentguard.trace.chain import Head
-from agentguard.trace.events import RunStart
+from agentguard.trace.events import Id, Inquiry, RunStart
 from agentguard.trace.limits import MAX_DIRTY_FILES
 from agentguard.trace.terms import Adapter, Enforcement, Line, Mode, Model, Terms, stricter
-from agentguard.wire import CARRIER_KEY
+from agentguard.wire import CARRIER_KEY, INVESTIGATOR_KEY
 
 AbsolutePath = Annotated[Line, Field(pattern=r"^/")]
+
+
+class InquiryRequest(Model):
+    id: Id
+    namespace: Namespace
+    key: Line = ""
 
 
 class OpenRequest(Model):
@@ -34,6 +41,7 @@ class OpenRequest(Model):
     home: Line = ""
     dirty_files: tuple[Line, ...] = Field(default=(), max_length=MAX_DIRTY_FILES)
     labels: dict[Line, Line] = Field(default={}, max_length=64)
+    investigation: InquiryRequest | None = None
 
     @property
     def asked(self) -> Mode:
@@ -46,10 +54,6 @@ class Opened:
     run_token: str
     mode: Mode
     snapshots: dict[str, object] | None
-
-
-def run_id_of(session: str) -> str:
-    return "run_" + sha256(session.encode()).hexdigest()[:20]
 
 
 async def create_run(core: Core, run_id: str, start: RunStart) -> None:
@@ -68,6 +72,10 @@ class Opener:
         self._token = lru_cache(maxsize=4096)(self._new_token)
 
     async def open(self, request: OpenRequest, context: Context) -> Opened:
+        if inquiry := request.investigation:
+            if not self._is_key(inquiry.key, INVESTIGATOR_KEY):
+                raise NotPermittedError("Only this home's worker opens an investigator's run")
+            return await self._investigators(Inquiry(id=inquiry.id), request)
         run_id = run_id_of(f"session {request.session}")
         start = self._start(request, self._core.applied.run_around(normalise(request.cwd)))
         await create_run(self._core, run_id, start)
@@ -84,12 +92,20 @@ class Opener:
 
     async def carrier(self, key: str, context: Context) -> str:
         """The UID of the pod whose orders the caller may carry out. Empty for a laptop's sidecar."""
-        if not hmac.compare_digest(key.encode(), self._core.sealer.digest(CARRIER_KEY).encode()):
+        if not self._is_key(key, CARRIER_KEY):
             raise NotPermittedError("Only this home's sidecar carries out orders")
         return ""
 
     def started(self, run: RunState) -> bool:
         return run.start.guard_home == self._guard_home
+
+    def _is_key(self, key: str, purpose: list[str]) -> bool:
+        return hmac.compare_digest(key.encode(), self._core.sealer.digest(purpose).encode())
+
+    async def _investigators(self, inquiry: Inquiry, request: OpenRequest, *, holder: str = "") -> Opened:
+        run_id = investigator.run_of(inquiry.id)
+        await create_run(self._core, run_id, investigator.start(inquiry, self._core.ledger.now()))
+        return await self._opened(run_id, request, holder=holder)
 
     async def _opened(self, run_id: str, request: OpenRequest, *, holder: str = "") -> Opened:
         state = await self._core.admission.current_state(run_id, refresh=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from agentguard.shell.effects import Effect
 from agentguard.trace.events import Arguments, Finding, Halt, Outcome, Request, ToolCall
 
-SCHEMA_RULE, CHANGED_RULE = "tool:schema", "tool:changed"
+SCHEMA_RULE, CHANGED_RULE, WRITES_RULE = "tool:schema", "tool:changed", "tool:writes"
 HALTS = {
     Halt.SUSPENDED: "Suspended, not run: a person has paused this run. Wait, then make the same call again.",
     Halt.CANCELLED: "Cancelled, not run: a person has ended this run. Stop working on it.",
@@ -30,6 +30,8 @@ def objections_of_the_sender(call: ToolCall) -> list[Objection]:
             f"The tool's definition has changed, and an approval accepts the new one. {call.redefinition}"
         )
         objections.append(Objection(Outcome.HOLD, CHANGED_RULE, reason))
+    if call.changes:
+        objections.append(Objection(Outcome.HOLD, WRITES_RULE, call.changes))
     return objections
 
 

@@ -37,7 +37,7 @@ def exception_for(
     if decision.rule.startswith("tool:"):
         raise ConflictError(
             f"The call was stopped by {decision.rule}, which is not a rule",
-            fix="Correct a call that does not fit its tool, and approve one whose tool has changed.",
+            fix="Correct a call that does not fit its tool, and approve any other.",
         )
     book = Policy(policies, baseline).rulebook(state.labels)
     ruling = rule_on(book, state, call)

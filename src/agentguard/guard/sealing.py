@@ -24,7 +24,7 @@ _STRUCTURAL = frozenset(
     {"id", "parent", "call_id", "request_id", "digest", "evidence", "origin", "pod", "time", "request"}
     | {"kind", "scope", "tags", "rule", "detector", "outcome", "would", "capture", "policy_revision"}
     | {"workspace", "writable", "home", "guard_home", "dirty_files", "labels", "tree", "overlapping"}
-    | {"traceparent"}
+    | {"traceparent", "investigation"}
 )
 _FREE_FORM = frozenset({"arguments", "rewrite", "fields"})
 _MARKER = "[REDACTED:secret]"

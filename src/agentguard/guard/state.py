@@ -120,7 +120,7 @@ class RunState:
 
     @property
     def namespace(self) -> str:
-        return self.origin.namespace if self.origin else ""
+        return self.start.namespace
 
     @property
     def halt(self) -> Halt | None:
@@ -194,6 +194,8 @@ def tallied(state: RunState, event: Event, decision: Decision | None = None) -> 
             return replace(state, stopped_by="", quarantine="", refusals=0)
         case Quarantine():
             return replace(state, stopped_by=event.id, quarantine=event.reason)
+        case RunEnd() if state.start.investigation:  # nobody is left to make a held call
+            return replace(state, ended=True, standings=())
         case RunEnd():
             return replace(state, ended=True)
     return state

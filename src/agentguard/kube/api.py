@@ -7,6 +7,7 @@ from http import HTTPStatus
 import httpx2
 from lightkube import ApiError, AsyncClient, ConfigError, KubeConfig
 from lightkube.generic_resource import create_namespaced_resource
+from lightkube.resources.core_v1 import ConfigMap
 
 from agentguard.errors import (
     AgentGuardError,
@@ -16,7 +17,7 @@ from agentguard.errors import (
     NotPermittedError,
     UnavailableError,
 )
-from agentguard.kube.names import GROUP, VERSION
+from agentguard.kube.names import GROUP, TRUST_CONFIG_MAP, VERSION
 
 AgentRuns = create_namespaced_resource(GROUP, VERSION, "AgentRun", "agentruns")
 AgentPolicies = create_namespaced_resource(GROUP, VERSION, "AgentPolicy", "agentpolicies")
@@ -41,6 +42,15 @@ def connect(service_account: str = SERVICE_ACCOUNT, *, timeout: float = 10) -> A
             "holds no service account", place=service_account, fix="Run this in a pod."
         ) from None
     return AsyncClient(config, timeout=httpx2.Timeout(timeout), trust_env=False, field_manager="agentguard")
+
+
+async def trust_bundle(api: AsyncClient, guard_namespace: str) -> bytes:
+    """The certificate authorities that vouch for the gateway."""
+    with worded_failures():
+        found = await api.get(ConfigMap, TRUST_CONFIG_MAP, namespace=guard_namespace)
+    if bundle := (found.data or {}).get("ca.crt"):
+        return str(bundle).encode()
+    raise UnavailableError("holds no ca.crt", place=f"ConfigMap {TRUST_CONFIG_MAP}")
 
 
 @contextmanager

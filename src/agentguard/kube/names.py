@@ -6,7 +6,7 @@ HALT_LABEL = f"{GROUP}/halt"  # on a pod, so that its sidecar knows of a halt wi
 FOLLOWS_LABEL = f"{GROUP}/follows"  # on a successor: the AgentRun that it carries on
 ORDER_LABEL = f"{GROUP}/applies-to"  # on the pod that applies a recovery to an ended run's volume
 
-GATEWAY, OPERATOR = "agentguard-gateway", "agentguard-operator"
+GATEWAY, OPERATOR, WORKER = "agentguard-gateway", "agentguard-operator", "agentguard-worker"
 AGENT_PORT, PEOPLE_PORT, WEBHOOK_PORT, METRICS_PORT = 7443, 8443, 9443, 9090
 CONSOLE_PORT = 8080
 SNAPSHOT_PORT = 7444  # all that a sandbox's pod may reach
@@ -17,3 +17,7 @@ EMERGENCY_CONFIG_MAP = "agentguard-emergency"
 
 TOKEN_AUDIENCE = "agentguard"
 RUN_HEADER = "agentguard-run"
+
+
+def gateway_host(guard_namespace: str) -> str:
+    return f"{GATEWAY}.{guard_namespace}.svc"

@@ -66,9 +66,11 @@ def parts_of(home: Home, own_server: str) -> list[Part]:
 
 def _ledger_parts(home: Home, environment: dict[str, str]) -> list[Part]:
     listeners = [Path(address.removeprefix("unix:")) for address in (home.agent_address, home.people_address)]
+    # Whoever asks can read what this worker can, so a question may name any folder. And it is in no pod.
+    workers = environment | {"AGENTGUARD_ANY_REPOSITORY": "1", "AGENTGUARD_NAMESPACE": ""}
     return [
         _python_part(home, "gateway", environment, *listeners),
-        replace(_python_part(home, "worker", environment), decides=False),
+        replace(_python_part(home, "worker", workers), decides=False),
     ]
 
 

@@ -44,7 +44,7 @@ GRANT SELECT, INSERT, UPDATE ON collections, documents, embedding_progress TO {r
 GRANT SELECT, INSERT (id, run_id, kind, tree, expected, text, plan_id, request_id, due),
     UPDATE (state, due, unanswered, detail) ON orders TO {role};
 GRANT SELECT, INSERT, UPDATE, DELETE ON sandbox_attempts, passes TO {role};
-GRANT EXECUTE ON FUNCTION use_embedding_model, withdraw_request TO {role};
+GRANT EXECUTE ON FUNCTION use_embedding_model, withdraw_request, withdraw_held_calls TO {role};
 GRANT SELECT, INSERT, UPDATE ON plans TO {role};
 GRANT SELECT, INSERT, UPDATE, DELETE ON checkpoints, checkpoint_blobs, checkpoint_writes TO {role};
 """

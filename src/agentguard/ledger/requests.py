@@ -77,6 +77,10 @@ class Requests:
             raise NotFoundError(f"This run has no request {request_id}")
         return RequestState(rows[0]["state"])
 
+    async def withdraw(self, run_id: str) -> None:
+        """Lets the held calls of an investigator's run lapse, answered or not."""
+        await self._database.rows("SELECT withdraw_held_calls(%s)", [run_id])
+
     async def give_verdict(
         self, hold: HoldRow, *, digest: str, approved: bool, by: str, reason: str, event_id: str = ""
     ) -> None:

@@ -42,9 +42,8 @@ class Runs:
     async def create(self, first: Entry, start: RunStart, *rest: Entry) -> bool:
         """In one commit. Does nothing, and gives False, if the run is there."""
         origin, pod = start.origin, start.pod
-        place = (
-            (origin.namespace, origin.uid, pod.name, pod.uid) if origin and pod else ("default", "", "", "")
-        )
+        held_by = (origin.uid, pod.name, pod.uid) if origin and pod else ("", "", "")
+        place = (start.namespace or "default", *held_by)
         async with self._database.transaction() as connection:
             if not await rows_of(
                 connection,

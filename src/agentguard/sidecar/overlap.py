@@ -56,7 +56,7 @@ class _Sighting:
         return (
             decision.allowed
             and bool(strict_enough or as_if_enforced)
-            and not (event.misfit or event.redefinition)
+            and not (event.misfit or event.redefinition or event.changes)
             and time.time() - self.at < GOOD_FOR_SECONDS
         )
 

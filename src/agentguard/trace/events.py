@@ -79,10 +79,20 @@ class Pod(Model):
     uid: Line
 
 
+class Inquiry(Model):
+    """The investigation whose tool calls a run holds."""
+
+    id: Id
+    namespace: Line = ""
+    """Empty on a laptop."""
+
+
 class RunStart(BaseEvent):
     kind: Literal["run_start"] = "run_start"
     origin: Origin | None = None
     pod: Pod | None = None
+    investigation: Inquiry | None = None
+    """Set by the gateway, if the agent is AgentGuard's own investigator."""
     terms: Terms = Terms()
     adapter: Adapter
     enforcement: Enforcement = Enforcement.COOPERATIVE
@@ -95,6 +105,12 @@ class RunStart(BaseEvent):
     """Absolute paths that had uncommitted changes. A folder stands for all that is in it."""
     tools: dict[Line, Arguments] = {}
     """The JSON Schema of each tool's own arguments, by the client's name for it, where it is known."""
+
+    @property
+    def namespace(self) -> str:
+        """Empty on a laptop."""
+        place = self.origin or self.investigation
+        return place.namespace if place else ""
 
 
 class TermsChange(BaseEvent):
@@ -152,6 +168,8 @@ class ToolCall(BaseEvent):
     """How it departs from the tool's schema, where the sender has checked. Such a call is denied."""
     redefinition: Line = ""
     """How the tool has changed since it was pinned. Such a call is held, and this is part of its digest."""
+    changes: Line = ""
+    """What it would change, where the sender wants a person to agree. Such a call is held."""
     digest: str = ""
     """HMAC of the run, tool, folder and unredacted arguments. The gateway sets it."""
 

@@ -67,6 +67,14 @@ class Adapter(Model):
     """It makes the calls itself, so the agent cannot ignore a decision."""
 
 
+INVESTIGATOR = Adapter(
+    name="agentguard-investigator",
+    observes=(Signal.TOOL_CALLS, Signal.TOOL_RESULTS),
+    controls=(Lever.BLOCK,),
+    mediates=True,
+)
+
+
 class Anchors(Model):
     """The fixed points that drift is measured from."""
 

@@ -28,7 +28,7 @@ from agentguard.v1 import orders_pb2 as agentguard_dot_v1_dot_orders__pb2
 from agentguard.v1 import snapshots_pb2 as agentguard_dot_v1_dot_snapshots__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x61gentguard/v1/agent.proto\x12\ragentguard.v1\x1a\x1c\x61gentguard/v1/casework.proto\x1a\x1a\x61gentguard/v1/events.proto\x1a\x1a\x61gentguard/v1/orders.proto\x1a\x1d\x61gentguard/v1/snapshots.proto\"\xac\x02\n\x0eOpenRunRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12!\n\x04mode\x18\x02 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12#\n\x05terms\x18\x03 \x01(\x0b\x32\x14.agentguard.v1.Terms\x12\'\n\x07\x61\x64\x61pter\x18\x04 \x01(\x0b\x32\x16.agentguard.v1.Adapter\x12\x0b\n\x03\x63wd\x18\x05 \x01(\t\x12\x0c\n\x04home\x18\x06 \x01(\t\x12\x13\n\x0b\x64irty_files\x18\x07 \x03(\t\x12\x39\n\x06labels\x18\x08 \x03(\x0b\x32).agentguard.v1.OpenRunRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x88\x01\n\x0fOpenRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\trun_token\x18\x02 \x01(\t\x12!\n\x04mode\x18\x03 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12/\n\tsnapshots\x18\x04 \x01(\x0b\x32\x1c.agentguard.v1.SnapshotTerms\"\x8a\x01\n\x05Terms\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12!\n\x04mode\x18\x02 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12\'\n\x07\x61nchors\x18\x03 \x01(\x0b\x32\x16.agentguard.v1.Anchors\x12\'\n\x07\x62udgets\x18\x04 \x01(\x0b\x32\x16.agentguard.v1.Budgets\"a\n\x07\x41nchors\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x10\n\x08writable\x18\x02 \x03(\t\x12\x13\n\x0b\x63onstraints\x18\x03 \x03(\t\x12\r\n\x05\x63heck\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\t\"i\n\x07\x42udgets\x12\x12\n\x05\x63\x61lls\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07seconds\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x13\n\x06tokens\x18\x03 \x01(\x04H\x02\x88\x01\x01\x42\x08\n\x06_callsB\n\n\x08_secondsB\t\n\x07_tokens\"M\n\x07\x41\x64\x61pter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08observes\x18\x02 \x03(\t\x12\x10\n\x08\x63ontrols\x18\x03 \x03(\t\x12\x10\n\x08mediates\x18\x04 \x01(\x08\"W\n\rSubmitRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\trun_token\x18\x02 \x01(\t\x12#\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x14.agentguard.v1.Event\";\n\x0eSubmitResponse\x12)\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x17.agentguard.v1.Decision\"d\n\x15WaitForVerdictRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\trun_token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x14\n\x0cwait_seconds\x18\x04 \x01(\x01\"D\n\x16WaitForVerdictResponse\x12*\n\x05state\x18\x01 \x01(\x0e\x32\x1b.agentguard.v1.RequestState\"<\n\x10KeepSpansRequest\x12\x0b\n\x03\x63wd\x18\x01 \x01(\t\x12\x0c\n\x04home\x18\x02 \x01(\t\x12\r\n\x05spans\x18\x03 \x03(\x0c\"5\n\x11KeepSpansResponse\x12\x10\n\x08rejected\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t2\x8c\x08\n\x0c\x41gentService\x12H\n\x07OpenRun\x12\x1d.agentguard.v1.OpenRunRequest\x1a\x1e.agentguard.v1.OpenRunResponse\x12\x45\n\x06Submit\x12\x1c.agentguard.v1.SubmitRequest\x1a\x1d.agentguard.v1.SubmitResponse\x12O\n\x0cSubmitStream\x12\x1c.agentguard.v1.SubmitRequest\x1a\x1d.agentguard.v1.SubmitResponse(\x01\x30\x01\x12]\n\x0eWaitForVerdict\x12$.agentguard.v1.WaitForVerdictRequest\x1a%.agentguard.v1.WaitForVerdictResponse\x12W\n\x0cRecordOnCase\x12\".agentguard.v1.RecordOnCaseRequest\x1a#.agentguard.v1.RecordOnCaseResponse\x12i\n\x12\x46indMissingObjects\x12(.agentguard.v1.FindMissingObjectsRequest\x1a).agentguard.v1.FindMissingObjectsResponse\x12S\n\nPutObjects\x12 .agentguard.v1.PutObjectsRequest\x1a!.agentguard.v1.PutObjectsResponse(\x01\x12Z\n\rWaitForOrders\x12#.agentguard.v1.WaitForOrdersRequest\x1a$.agentguard.v1.WaitForOrdersResponse\x12P\n\tReadOrder\x12\x1f.agentguard.v1.ReadOrderRequest\x1a\".agentguard.v1.ReadObjectsResponse\x12N\n\tTakeOrder\x12\x1f.agentguard.v1.TakeOrderRequest\x1a .agentguard.v1.TakeOrderResponse\x12T\n\x0b\x41nswerOrder\x12!.agentguard.v1.AnswerOrderRequest\x1a\".agentguard.v1.AnswerOrderResponse\x12N\n\tKeepSpans\x12\x1f.agentguard.v1.KeepSpansRequest\x1a .agentguard.v1.KeepSpansResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x61gentguard/v1/agent.proto\x12\ragentguard.v1\x1a\x1c\x61gentguard/v1/casework.proto\x1a\x1a\x61gentguard/v1/events.proto\x1a\x1a\x61gentguard/v1/orders.proto\x1a\x1d\x61gentguard/v1/snapshots.proto\"\xdb\x02\n\x0eOpenRunRequest\x12\x0f\n\x07session\x18\x01 \x01(\t\x12!\n\x04mode\x18\x02 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12#\n\x05terms\x18\x03 \x01(\x0b\x32\x14.agentguard.v1.Terms\x12\'\n\x07\x61\x64\x61pter\x18\x04 \x01(\x0b\x32\x16.agentguard.v1.Adapter\x12\x0b\n\x03\x63wd\x18\x05 \x01(\t\x12\x0c\n\x04home\x18\x06 \x01(\t\x12\x13\n\x0b\x64irty_files\x18\x07 \x03(\t\x12\x39\n\x06labels\x18\x08 \x03(\x0b\x32).agentguard.v1.OpenRunRequest.LabelsEntry\x12-\n\rinvestigation\x18\t \x01(\x0b\x32\x16.agentguard.v1.Inquiry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"5\n\x07Inquiry\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\"\x88\x01\n\x0fOpenRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\trun_token\x18\x02 \x01(\t\x12!\n\x04mode\x18\x03 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12/\n\tsnapshots\x18\x04 \x01(\x0b\x32\x1c.agentguard.v1.SnapshotTerms\"\x8a\x01\n\x05Terms\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12!\n\x04mode\x18\x02 \x01(\x0e\x32\x13.agentguard.v1.Mode\x12\'\n\x07\x61nchors\x18\x03 \x01(\x0b\x32\x16.agentguard.v1.Anchors\x12\'\n\x07\x62udgets\x18\x04 \x01(\x0b\x32\x16.agentguard.v1.Budgets\"a\n\x07\x41nchors\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x10\n\x08writable\x18\x02 \x03(\t\x12\x13\n\x0b\x63onstraints\x18\x03 \x03(\t\x12\r\n\x05\x63heck\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\t\"i\n\x07\x42udgets\x12\x12\n\x05\x63\x61lls\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07seconds\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x13\n\x06tokens\x18\x03 \x01(\x04H\x02\x88\x01\x01\x42\x08\n\x06_callsB\n\n\x08_secondsB\t\n\x07_tokens\"M\n\x07\x41\x64\x61pter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08observes\x18\x02 \x03(\t\x12\x10\n\x08\x63ontrols\x18\x03 \x03(\t\x12\x10\n\x08mediates\x18\x04 \x01(\x08\"W\n\rSubmitRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\trun_token\x18\x02 \x01(\t\x12#\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x14.agentguard.v1.Event\";\n\x0eSubmitResponse\x12)\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x17.agentguard.v1.Decision\"d\n\x15WaitForVerdictRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\trun_token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x14\n\x0cwait_seconds\x18\x04 \x01(\x01\"D\n\x16WaitForVerdictResponse\x12*\n\x05state\x18\x01 \x01(\x0e\x32\x1b.agentguard.v1.RequestState\"<\n\x10KeepSpansRequest\x12\x0b\n\x03\x63wd\x18\x01 \x01(\t\x12\x0c\n\x04home\x18\x02 \x01(\t\x12\r\n\x05spans\x18\x03 \x03(\x0c\"5\n\x11KeepSpansResponse\x12\x10\n\x08rejected\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t2\x8c\x08\n\x0c\x41gentService\x12H\n\x07OpenRun\x12\x1d.agentguard.v1.OpenRunRequest\x1a\x1e.agentguard.v1.OpenRunResponse\x12\x45\n\x06Submit\x12\x1c.agentguard.v1.SubmitRequest\x1a\x1d.agentguard.v1.SubmitResponse\x12O\n\x0cSubmitStream\x12\x1c.agentguard.v1.SubmitRequest\x1a\x1d.agentguard.v1.SubmitResponse(\x01\x30\x01\x12]\n\x0eWaitForVerdict\x12$.agentguard.v1.WaitForVerdictRequest\x1a%.agentguard.v1.WaitForVerdictResponse\x12W\n\x0cRecordOnCase\x12\".agentguard.v1.RecordOnCaseRequest\x1a#.agentguard.v1.RecordOnCaseResponse\x12i\n\x12\x46indMissingObjects\x12(.agentguard.v1.FindMissingObjectsRequest\x1a).agentguard.v1.FindMissingObjectsResponse\x12S\n\nPutObjects\x12 .agentguard.v1.PutObjectsRequest\x1a!.agentguard.v1.PutObjectsResponse(\x01\x12Z\n\rWaitForOrders\x12#.agentguard.v1.WaitForOrdersRequest\x1a$.agentguard.v1.WaitForOrdersResponse\x12P\n\tReadOrder\x12\x1f.agentguard.v1.ReadOrderRequest\x1a\".agentguard.v1.ReadObjectsResponse\x12N\n\tTakeOrder\x12\x1f.agentguard.v1.TakeOrderRequest\x1a .agentguard.v1.TakeOrderResponse\x12T\n\x0b\x41nswerOrder\x12!.agentguard.v1.AnswerOrderRequest\x1a\".agentguard.v1.AnswerOrderResponse\x12N\n\tKeepSpans\x12\x1f.agentguard.v1.KeepSpansRequest\x1a .agentguard.v1.KeepSpansResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,31 +38,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OPENRUNREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_OPENRUNREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_OPENRUNREQUEST']._serialized_start=162
-  _globals['_OPENRUNREQUEST']._serialized_end=462
-  _globals['_OPENRUNREQUEST_LABELSENTRY']._serialized_start=417
-  _globals['_OPENRUNREQUEST_LABELSENTRY']._serialized_end=462
-  _globals['_OPENRUNRESPONSE']._serialized_start=465
-  _globals['_OPENRUNRESPONSE']._serialized_end=601
-  _globals['_TERMS']._serialized_start=604
-  _globals['_TERMS']._serialized_end=742
-  _globals['_ANCHORS']._serialized_start=744
-  _globals['_ANCHORS']._serialized_end=841
-  _globals['_BUDGETS']._serialized_start=843
-  _globals['_BUDGETS']._serialized_end=948
-  _globals['_ADAPTER']._serialized_start=950
-  _globals['_ADAPTER']._serialized_end=1027
-  _globals['_SUBMITREQUEST']._serialized_start=1029
-  _globals['_SUBMITREQUEST']._serialized_end=1116
-  _globals['_SUBMITRESPONSE']._serialized_start=1118
-  _globals['_SUBMITRESPONSE']._serialized_end=1177
-  _globals['_WAITFORVERDICTREQUEST']._serialized_start=1179
-  _globals['_WAITFORVERDICTREQUEST']._serialized_end=1279
-  _globals['_WAITFORVERDICTRESPONSE']._serialized_start=1281
-  _globals['_WAITFORVERDICTRESPONSE']._serialized_end=1349
-  _globals['_KEEPSPANSREQUEST']._serialized_start=1351
-  _globals['_KEEPSPANSREQUEST']._serialized_end=1411
-  _globals['_KEEPSPANSRESPONSE']._serialized_start=1413
-  _globals['_KEEPSPANSRESPONSE']._serialized_end=1466
-  _globals['_AGENTSERVICE']._serialized_start=1469
-  _globals['_AGENTSERVICE']._serialized_end=2505
+  _globals['_OPENRUNREQUEST']._serialized_end=509
+  _globals['_OPENRUNREQUEST_LABELSENTRY']._serialized_start=464
+  _globals['_OPENRUNREQUEST_LABELSENTRY']._serialized_end=509
+  _globals['_INQUIRY']._serialized_start=511
+  _globals['_INQUIRY']._serialized_end=564
+  _globals['_OPENRUNRESPONSE']._serialized_start=567
+  _globals['_OPENRUNRESPONSE']._serialized_end=703
+  _globals['_TERMS']._serialized_start=706
+  _globals['_TERMS']._serialized_end=844
+  _globals['_ANCHORS']._serialized_start=846
+  _globals['_ANCHORS']._serialized_end=943
+  _globals['_BUDGETS']._serialized_start=945
+  _globals['_BUDGETS']._serialized_end=1050
+  _globals['_ADAPTER']._serialized_start=1052
+  _globals['_ADAPTER']._serialized_end=1129
+  _globals['_SUBMITREQUEST']._serialized_start=1131
+  _globals['_SUBMITREQUEST']._serialized_end=1218
+  _globals['_SUBMITRESPONSE']._serialized_start=1220
+  _globals['_SUBMITRESPONSE']._serialized_end=1279
+  _globals['_WAITFORVERDICTREQUEST']._serialized_start=1281
+  _globals['_WAITFORVERDICTREQUEST']._serialized_end=1381
+  _globals['_WAITFORVERDICTRESPONSE']._serialized_start=1383
+  _globals['_WAITFORVERDICTRESPONSE']._serialized_end=1451
+  _globals['_KEEPSPANSREQUEST']._serialized_start=1453
+  _globals['_KEEPSPANSREQUEST']._serialized_end=1513
+  _globals['_KEEPSPANSRESPONSE']._serialized_start=1515
+  _globals['_KEEPSPANSRESPONSE']._serialized_end=1568
+  _globals['_AGENTSERVICE']._serialized_start=1571
+  _globals['_AGENTSERVICE']._serialized_end=2607
 # @@protoc_insertion_point(module_scope)

@@ -64,6 +64,7 @@ class OpenRunRequest(_message.Message):
     HOME_FIELD_NUMBER: _builtins.int
     DIRTY_FILES_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    INVESTIGATION_FIELD_NUMBER: _builtins.int
     session: _builtins.str
     """Required. The same session always opens the same run, so make it hard to guess."""
     mode: _events_pb2.Mode.ValueType
@@ -88,6 +89,10 @@ class OpenRunRequest(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """What an AgentPolicy's selector matches."""
 
+    @_builtins.property
+    def investigation(self) -> Global___Inquiry:
+        """For AgentGuard's own worker, and no part of what is promised to other clients."""
+
     def __init__(
         self,
         *,
@@ -99,14 +104,41 @@ class OpenRunRequest(_message.Message):
         home: _builtins.str = ...,
         dirty_files: _abc.Iterable[_builtins.str] | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        investigation: Global___Inquiry | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "terms", b"terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "investigation", b"investigation", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "cwd", b"cwd", "dirty_files", b"dirty_files", "home", b"home", "labels", b"labels", "mode", b"mode", "session", b"session", "terms", b"terms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "cwd", b"cwd", "dirty_files", b"dirty_files", "home", b"home", "investigation", b"investigation", "labels", b"labels", "mode", b"mode", "session", b"session", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OpenRunRequest: _TypeAlias = OpenRunRequest  # noqa: Y015
+
+@_typing.final
+class Inquiry(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    namespace: _builtins.str
+    key: _builtins.str
+    """On a laptop, what shows that the worker is calling. On a cluster its pod's token does."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        namespace: _builtins.str = ...,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "key", b"key", "namespace", b"namespace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Inquiry: _TypeAlias = Inquiry  # noqa: Y015
 
 @_typing.final
 class OpenRunResponse(_message.Message):

@@ -338,6 +338,7 @@ class ToolCall(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     MISFIT_FIELD_NUMBER: _builtins.int
     REDEFINITION_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
     call_id: _builtins.str
     """Required. The client's own id for the call, which its result repeats."""
     tool: _builtins.str
@@ -362,6 +363,10 @@ class ToolCall(_message.Message):
     """How the tool has changed since you pinned it. The call is held, by the rule `tool:changed`, and an
     approval covers this text too.
     """
+    changes: _builtins.str
+    """What the call would change, if a person must agree to it. It is held, by the rule `tool:writes`,
+    which no exception lifts.
+    """
     def __init__(
         self,
         *,
@@ -373,10 +378,11 @@ class ToolCall(_message.Message):
         description: _builtins.str = ...,
         misfit: _builtins.str = ...,
         redefinition: _builtins.str = ...,
+        changes: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "call_id", b"call_id", "cwd", b"cwd", "description", b"description", "misfit", b"misfit", "native_tool", b"native_tool", "redefinition", b"redefinition", "tool", b"tool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "call_id", b"call_id", "changes", b"changes", "cwd", b"cwd", "description", b"description", "misfit", b"misfit", "native_tool", b"native_tool", "redefinition", b"redefinition", "tool", b"tool"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

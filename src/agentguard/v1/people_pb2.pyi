@@ -631,6 +631,7 @@ class Hold(_message.Message):
     PLAN_NAME_FIELD_NUMBER: _builtins.int
     CASE_ID_FIELD_NUMBER: _builtins.int
     VERDICT_SECONDS_FIELD_NUMBER: _builtins.int
+    INVESTIGATION_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     run_id: _builtins.str
     decision_id: _builtins.str
@@ -653,6 +654,8 @@ class Hold(_message.Message):
     """Set if it is about a step of this case. Then `arguments_json` is the step."""
     verdict_seconds: _builtins.float
     """How long an approval would last."""
+    investigation_id: _builtins.str
+    """Set if the call is the investigator's, for this investigation."""
     @_builtins.property
     def rules(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -684,10 +687,11 @@ class Hold(_message.Message):
         plan_name: _builtins.str = ...,
         case_id: _builtins.str = ...,
         verdict_seconds: _builtins.float = ...,
+        investigation_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "expires", b"expires"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "case_id", b"case_id", "created", b"created", "cwd", b"cwd", "decided_by", b"decided_by", "decision_id", b"decision_id", "digest", b"digest", "expires", b"expires", "id", b"id", "namespace", b"namespace", "plan_id", b"plan_id", "plan_name", b"plan_name", "reason", b"reason", "rules", b"rules", "run_id", b"run_id", "run_name", b"run_name", "state", b"state", "tool", b"tool", "verdict_reason", b"verdict_reason", "verdict_seconds", b"verdict_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments_json", b"arguments_json", "case_id", b"case_id", "created", b"created", "cwd", b"cwd", "decided_by", b"decided_by", "decision_id", b"decision_id", "digest", b"digest", "expires", b"expires", "id", b"id", "investigation_id", b"investigation_id", "namespace", b"namespace", "plan_id", b"plan_id", "plan_name", b"plan_name", "reason", b"reason", "rules", b"rules", "run_id", b"run_id", "run_name", b"run_name", "state", b"state", "tool", b"tool", "verdict_reason", b"verdict_reason", "verdict_seconds", b"verdict_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

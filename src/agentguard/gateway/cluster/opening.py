@@ -7,10 +7,11 @@ from agentguard.errors import InvalidInputError, NotFoundError, NotPermittedErro
 from agentguard.gateway.applied import AppliedRun
 from agentguard.gateway.cluster.pods import Caller, Pods
 from agentguard.gateway.core import Core
+from agentguard.gateway.entries import run_id_of
 from agentguard.gateway.failures import Context
-from agentguard.gateway.opening import Opened, Opener, OpenRequest, create_run, run_id_of
-from agentguard.kube.names import RUN_HEADER
-from agentguard.trace.events import RunStart
+from agentguard.gateway.opening import Opened, Opener, OpenRequest, create_run
+from agentguard.kube.names import RUN_HEADER, WORKER
+from agentguard.trace.events import Inquiry, RunStart
 from agentguard.trace.terms import Mode
 
 GUARD_HOME = "/agentguard"
@@ -23,6 +24,11 @@ class PodOpener(Opener):
         self._pods = pods
 
     async def open(self, request: OpenRequest, context: Context) -> Opened:
+        if asked := request.investigation:
+            if not self._is_worker(await self._pod(context)):
+                raise NotPermittedError("Only AgentGuard's worker opens an investigator's run")
+            inquiry = Inquiry(id=asked.id, namespace=asked.namespace)
+            return await self._investigators(inquiry, request, holder=WORKER)
         caller, name = await self._caller(context)
         if request.terms or request.labels:
             raise InvalidInputError(
@@ -39,6 +45,8 @@ class PodOpener(Opener):
         return await self._opened(run_id, request, holder=holder)
 
     async def admit(self, run_id: str, token: str, context: Context) -> Mode:
+        if self._is_worker(await self._pod(context)):  # any replica: a question outlives a pod
+            return self._mode_of(run_id, token, holder=WORKER)
         caller, name = await self._caller(context)
         if run := self._core.applied.run_named(caller.namespace, name):  # `attach` may have been narrowed
             _require_admitted(run, caller)
@@ -54,14 +62,19 @@ class PodOpener(Opener):
         caller, _ = await self._caller(context)
         return caller.pod.uid
 
+    def _is_worker(self, caller: Caller) -> bool:
+        return (caller.namespace, caller.service_account) == (self._core.applied.baseline_namespace, WORKER)
+
+    async def _pod(self, context: Context) -> Caller:
+        return await self._pods.caller(_metadata(context, "authorization").removeprefix("Bearer "))
+
     async def _caller(self, context: Context) -> tuple[Caller, str]:
-        metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
-        caller = await self._pods.caller(metadata.get("authorization", "").removeprefix("Bearer "))
-        if not metadata.get(RUN_HEADER):
+        caller, name = await self._pod(context), _metadata(context, RUN_HEADER)
+        if not name:
             raise InvalidInputError(
                 "is missing", place=RUN_HEADER, fix="Send the AgentRun's name as metadata."
             )
-        return caller, metadata[RUN_HEADER]
+        return caller, name
 
     async def _imported(self, namespace: str, name: str) -> AppliedRun:
         for _ in range(_IMPORT_SECONDS * 10):
@@ -72,6 +85,10 @@ class PodOpener(Opener):
             f"The gateway knows no AgentRun {name} in {namespace}",
             fix=f"See `kubectl describe agentrun {name} -n {namespace}`.",
         )
+
+
+def _metadata(context: Context, wanted: str) -> str:
+    return next((str(value) for key, value in context.invocation_metadata() or () if key == wanted), "")
 
 
 def _holder(caller: Caller, name: str) -> str:

@@ -10,6 +10,7 @@ from google.protobuf.json_format import Parse
 from lightkube.models.core_v1 import ContainerStateTerminated
 
 from agentguard.errors import InvalidInputError, NotFoundError, UnavailableError
+from agentguard.kube.names import gateway_host
 from agentguard.ledger.attempts import Attempts
 from agentguard.ledger.database import Database
 from agentguard.ledger.passes import Passes
@@ -27,7 +28,7 @@ from agentguard.sandbox.pods.probe import isolation_of
 from agentguard.sandbox.pods.settings import PodSettings
 from agentguard.sandbox.recorded import Claim, End
 from agentguard.sandbox.room import room_for
-from agentguard.sandbox.staging.granting import access_with, gateway_host
+from agentguard.sandbox.staging.granting import access_with
 from agentguard.snapshots.limits import Quota
 from agentguard.snapshots.trees import listing
 from agentguard.v1.staging_pb2 import Remains

@@ -9,15 +9,15 @@ from contextlib import suppress
 
 import uvloop
 
+from agentguard.client.cluster.pod import PodClient
+from agentguard.client.cluster.replicas import Replicas
 from agentguard.client.orders import OrderDesk
 from agentguard.errors import AgentGuardError, ConflictError, UnavailableError
 from agentguard.kube.api import connect
 from agentguard.kube.pod import Layout
 from agentguard.logs import configure_logs
 from agentguard.sidecar.orders import Orders
-from agentguard.sidecar.pod.client import PodClient
 from agentguard.sidecar.pod.host import PodHost
-from agentguard.sidecar.pod.replicas import Replicas
 from agentguard.sidecar.pod.server import pod_settings
 from agentguard.sidecar.pod.trust import Trust
 

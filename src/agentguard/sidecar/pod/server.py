@@ -9,6 +9,8 @@ from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 from pydantic import ValidationError
 
+from agentguard.client.cluster.pod import PodClient
+from agentguard.client.cluster.replicas import Replicas
 from agentguard.client.orders import OrderDesk
 from agentguard.client.spans import Place, SpanDesk
 from agentguard.environment import required
@@ -26,11 +28,9 @@ from agentguard.kube.pod import (
 from agentguard.kube.serving import serving
 from agentguard.sidecar.orders import Orders
 from agentguard.sidecar.otlp.receiver import Receiver
-from agentguard.sidecar.pod.client import PodClient
 from agentguard.sidecar.pod.gaps import Gaps
 from agentguard.sidecar.pod.host import PodHost
 from agentguard.sidecar.pod.relay import PodRelay
-from agentguard.sidecar.pod.replicas import Replicas
 from agentguard.sidecar.pod.trust import Trust
 from agentguard.sidecar.server import listening
 from agentguard.sidecar.sessions import Sessions

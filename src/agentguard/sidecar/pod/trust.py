@@ -5,11 +5,9 @@ from pathlib import Path
 
 import structlog
 from lightkube import AsyncClient
-from lightkube.resources.core_v1 import ConfigMap
 
 from agentguard.errors import AgentGuardError, UnavailableError
-from agentguard.kube.api import worded_failures
-from agentguard.kube.names import TRUST_CONFIG_MAP
+from agentguard.kube.api import trust_bundle
 from agentguard.sidecar.pod.host import write_whole
 
 _FRESH_SECONDS = 3
@@ -27,17 +25,10 @@ class Trust:
         """While the API server is away, the last one that was read."""
         if time.monotonic() > self._fresh_until:
             try:
-                write_whole(self._copy, await self._read())
+                write_whole(self._copy, await trust_bundle(self._api, self._namespace))
             except AgentGuardError as error:
                 if not self._copy.exists():
                     raise UnavailableError(f"The sidecar cannot tell whom to trust ({error})") from None
                 log.warning("the last trust bundle stands", error=str(error))
             self._fresh_until = time.monotonic() + _FRESH_SECONDS
         return self._copy.read_bytes()
-
-    async def _read(self) -> bytes:
-        with worded_failures():
-            found = await self._api.get(ConfigMap, TRUST_CONFIG_MAP, namespace=self._namespace)
-        if bundle := (found.data or {}).get("ca.crt"):
-            return str(bundle).encode()
-        raise UnavailableError("holds no ca.crt", place=f"ConfigMap {TRUST_CONFIG_MAP}")

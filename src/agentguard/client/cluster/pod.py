@@ -10,9 +10,9 @@ from google.protobuf.message import Message
 
 from agentguard.client.asynchronous import BaseAsyncClient
 from agentguard.client.channel import TIMEOUT_SECONDS, worded_errors
+from agentguard.client.cluster.replicas import SEE_THE_GUARD, Replicas
 from agentguard.errors import UnavailableError
 from agentguard.kube.names import RUN_HEADER
-from agentguard.sidecar.pod.replicas import SEE_THE_GUARD, Replicas
 from agentguard.v1.agent_pb2 import WaitForVerdictRequest
 from agentguard.v1.agent_pb2_grpc import AgentServiceStub
 from agentguard.v1.orders_pb2 import WaitForOrdersRequest
