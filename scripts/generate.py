@@ -59,6 +59,13 @@ def plan_schema() -> None:
     (ROOT / "docs/schemas" / f"{SCHEMA}.json").write_text(json.dumps(schema, indent=2) + "\n")
 
 
+def investigation_schema() -> None:
+    from agentguard.investigation.record import SCHEMA, Investigation
+
+    schema = Investigation.model_json_schema(mode="serialization") | {"title": SCHEMA}
+    (ROOT / "docs/schemas" / f"{SCHEMA}.json").write_text(json.dumps(schema, indent=2) + "\n")
+
+
 def report_schemas() -> None:
     from agentguard.evaluation.rehearsal_result import Rehearsal
     from agentguard.recovery.bisect_result import BisectResult
@@ -123,6 +130,7 @@ if __name__ == "__main__":
     diagnosis_schema()
     case_schema()
     plan_schema()
+    investigation_schema()
     report_schemas()
     case_graph_schemas()
     telemetry_schema()

@@ -14,6 +14,19 @@ from agentguard.trace.terms import Model
 
 SCHEMA: Final = "agentguard.investigation.v1"
 MAX_QUESTION = 8000
+MAX_ROUNDS = 20
+
+StopReason = Literal[
+    "",
+    "answered",
+    "insufficient_evidence",
+    "step_limit",
+    "breakpoint",
+    "approval",
+    "cancelled",
+    "bad_input",
+    "error",
+]
 
 
 class Node(StrEnum):
@@ -39,6 +52,15 @@ class Phase(StrEnum):
     CANCELLED = "cancelled"
     FAILED = "failed"
 
+    @property
+    def busy(self) -> bool:
+        """It goes on with no word from a person."""
+        return self in (Phase.QUEUED, Phase.RUNNING)
+
+    @property
+    def ended(self) -> bool:
+        return self in (Phase.ANSWERED, Phase.DECLINED, Phase.CANCELLED, Phase.FAILED)
+
 
 class Question(Model):
     text: str = Field(min_length=1, max_length=MAX_QUESTION)
@@ -57,6 +79,7 @@ class Question(Model):
 
 class NodeEvent(Model):
     seq: int
+    round: int = 1
     at: datetime
     node: Node
     happened: Literal["started", "finished", "paused", "waiting", "failed"]
@@ -72,6 +95,8 @@ class Investigation(Model):
     asked: datetime
     question: Question
     phase: Phase
+    round: int = 1
+    """It grows each time that the investigation is started again."""
     breakpoints: tuple[Node, ...] = ()
     paused_before: Node | None = None
     intent: str = ""
@@ -80,6 +105,10 @@ class Investigation(Model):
     queries: tuple[str, ...] = ()
     memories: tuple[Recalled, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
+    earlier_changes: tuple[ToolCall, ...] = ()
+    """The writing calls of earlier rounds, which are not made again."""
+    compensations: tuple[ToolCall, ...] = ()
+    """The calls that took changes back, or tried to."""
     guarded_run: str = ""
     """The investigator's own run in the ledger, once it has called a tool."""
     evidence_quality: Quality | None = None
@@ -87,4 +116,24 @@ class Investigation(Model):
     answer: Answer | None = None
     degraded: tuple[str, ...] = ()
     """Each model, tool or stage that failed, and what the answer lacks for it."""
-    stop_reason: str = ""
+    stop_reason: StopReason = ""
+    """`step_limit`: it answered with calls still to be made."""
+    detail: str = ""
+    """The same, for a person."""
+
+    @property
+    def standing_changes(self) -> list[ToolCall]:
+        """What it changed, or may have, and has not taken back."""
+        calls = (*self.earlier_changes, *self.tool_calls)
+        return [call for call in calls if call.effect != "read" and call.outcome in ("done", "unknown")]
+
+    @property
+    def waiting_call(self) -> ToolCall | None:
+        return next((c for c in (*self.compensations, *self.tool_calls) if c.outcome == "waiting"), None)
+
+
+class News(Model):
+    investigation: Investigation
+    events: tuple[NodeEvent, ...]
+    attended: bool
+    """A worker is running."""

@@ -29,6 +29,7 @@ class Lane(StrEnum):
 
     QUICK = "quick"
     SLOW = "slow"
+    QUESTIONS = "questions"
 
     @property
     def topic(self) -> str:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"agentguard/v1/investigations.proto\x12\ragentguard.v1\"\x0c\n\nAskRequest\"\x0f\n\rInvestigation\"\x1b\n\x19ListInvestigationsRequest\"\x1b\n\x19WatchInvestigationRequest\"\x13\n\x11InvestigationNews\"\x1d\n\x1bInspectInvestigationRequest\"\x14\n\x12InvestigationState\"\x1b\n\x19SteerInvestigationRequest\"\x1c\n\x1a\x44\x65leteInvestigationRequest\"\x1d\n\x1b\x44\x65scribeInvestigatorRequest\"\x0e\n\x0cInvestigatorb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"agentguard/v1/investigations.proto\x12\ragentguard.v1\"8\n\nAskRequest\x12\x15\n\rquestion_json\x18\x01 \x01(\t\x12\x13\n\x0b\x62reakpoints\x18\x02 \x03(\t\"+\n\rInvestigation\x12\x1a\n\x12investigation_json\x18\x01 \x01(\t\"I\n\x19ListInvestigationsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\x0e\n\x06offset\x18\x02 \x01(\r\x12\r\n\x05whole\x18\x03 \x01(\x08\"e\n\x19WatchInvestigationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x14\n\x0cwait_seconds\x18\x03 \x01(\x01\x12\x13\n\x0bknown_phase\x18\x04 \x01(\t\"V\n\x11InvestigationNews\x12\x1a\n\x12investigation_json\x18\x01 \x01(\t\x12\x13\n\x0b\x65vents_json\x18\x02 \x03(\t\x12\x10\n\x08\x61ttended\x18\x03 \x01(\x08\")\n\x1bInspectInvestigationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"(\n\x12InvestigationState\x12\x12\n\nstate_json\x18\x01 \x01(\t\"\xac\x03\n\x19SteerInvestigationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x44\n\x07proceed\x18\x02 \x01(\x0b\x32\x31.agentguard.v1.SteerInvestigationRequest.ContinueH\x00\x12\x43\n\x07restart\x18\x03 \x01(\x0b\x32\x30.agentguard.v1.SteerInvestigationRequest.RestartH\x00\x12\x41\n\x06\x63\x61ncel\x18\x04 \x01(\x0b\x32/.agentguard.v1.SteerInvestigationRequest.CancelH\x00\x12I\n\x0b\x62reakpoints\x18\x05 \x01(\x0b\x32\x34.agentguard.v1.SteerInvestigationRequest.Breakpoints\x1a\x1c\n\x0b\x42reakpoints\x12\r\n\x05nodes\x18\x01 \x03(\t\x1a\n\n\x08\x43ontinue\x1a \n\x07Restart\x12\x15\n\rquestion_json\x18\x01 \x01(\t\x1a\x16\n\x06\x43\x61ncel\x12\x0c\n\x04undo\x18\x01 \x01(\x08\x42\x06\n\x04wish\"(\n\x1a\x44\x65leteInvestigationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x1d\n\x1b\x44\x65scribeInvestigatorRequest\")\n\x0cInvestigator\x12\x19\n\x11investigator_json\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,25 +32,33 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'agentguard.v1.investigation
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ASKREQUEST']._serialized_start=53
-  _globals['_ASKREQUEST']._serialized_end=65
-  _globals['_INVESTIGATION']._serialized_start=67
-  _globals['_INVESTIGATION']._serialized_end=82
-  _globals['_LISTINVESTIGATIONSREQUEST']._serialized_start=84
-  _globals['_LISTINVESTIGATIONSREQUEST']._serialized_end=111
-  _globals['_WATCHINVESTIGATIONREQUEST']._serialized_start=113
-  _globals['_WATCHINVESTIGATIONREQUEST']._serialized_end=140
-  _globals['_INVESTIGATIONNEWS']._serialized_start=142
-  _globals['_INVESTIGATIONNEWS']._serialized_end=161
-  _globals['_INSPECTINVESTIGATIONREQUEST']._serialized_start=163
-  _globals['_INSPECTINVESTIGATIONREQUEST']._serialized_end=192
-  _globals['_INVESTIGATIONSTATE']._serialized_start=194
-  _globals['_INVESTIGATIONSTATE']._serialized_end=214
-  _globals['_STEERINVESTIGATIONREQUEST']._serialized_start=216
-  _globals['_STEERINVESTIGATIONREQUEST']._serialized_end=243
-  _globals['_DELETEINVESTIGATIONREQUEST']._serialized_start=245
-  _globals['_DELETEINVESTIGATIONREQUEST']._serialized_end=273
-  _globals['_DESCRIBEINVESTIGATORREQUEST']._serialized_start=275
-  _globals['_DESCRIBEINVESTIGATORREQUEST']._serialized_end=304
-  _globals['_INVESTIGATOR']._serialized_start=306
-  _globals['_INVESTIGATOR']._serialized_end=320
+  _globals['_ASKREQUEST']._serialized_end=109
+  _globals['_INVESTIGATION']._serialized_start=111
+  _globals['_INVESTIGATION']._serialized_end=154
+  _globals['_LISTINVESTIGATIONSREQUEST']._serialized_start=156
+  _globals['_LISTINVESTIGATIONSREQUEST']._serialized_end=229
+  _globals['_WATCHINVESTIGATIONREQUEST']._serialized_start=231
+  _globals['_WATCHINVESTIGATIONREQUEST']._serialized_end=332
+  _globals['_INVESTIGATIONNEWS']._serialized_start=334
+  _globals['_INVESTIGATIONNEWS']._serialized_end=420
+  _globals['_INSPECTINVESTIGATIONREQUEST']._serialized_start=422
+  _globals['_INSPECTINVESTIGATIONREQUEST']._serialized_end=463
+  _globals['_INVESTIGATIONSTATE']._serialized_start=465
+  _globals['_INVESTIGATIONSTATE']._serialized_end=505
+  _globals['_STEERINVESTIGATIONREQUEST']._serialized_start=508
+  _globals['_STEERINVESTIGATIONREQUEST']._serialized_end=936
+  _globals['_STEERINVESTIGATIONREQUEST_BREAKPOINTS']._serialized_start=830
+  _globals['_STEERINVESTIGATIONREQUEST_BREAKPOINTS']._serialized_end=858
+  _globals['_STEERINVESTIGATIONREQUEST_CONTINUE']._serialized_start=860
+  _globals['_STEERINVESTIGATIONREQUEST_CONTINUE']._serialized_end=870
+  _globals['_STEERINVESTIGATIONREQUEST_RESTART']._serialized_start=872
+  _globals['_STEERINVESTIGATIONREQUEST_RESTART']._serialized_end=904
+  _globals['_STEERINVESTIGATIONREQUEST_CANCEL']._serialized_start=906
+  _globals['_STEERINVESTIGATIONREQUEST_CANCEL']._serialized_end=928
+  _globals['_DELETEINVESTIGATIONREQUEST']._serialized_start=938
+  _globals['_DELETEINVESTIGATIONREQUEST']._serialized_end=978
+  _globals['_DESCRIBEINVESTIGATORREQUEST']._serialized_start=980
+  _globals['_DESCRIBEINVESTIGATORREQUEST']._serialized_end=1009
+  _globals['_INVESTIGATOR']._serialized_start=1011
+  _globals['_INVESTIGATOR']._serialized_end=1052
 # @@protoc_insertion_point(module_scope)

@@ -18,7 +18,7 @@ from agentguard.telemetry.export import Telemetry
 from agentguard.telemetry.records import RECORD
 
 _LONGEST_OUTCOME = 256 * 2**20
-_NICENESS = {Lane.QUICK: 0, Lane.SLOW: 5}  # on a laptop, the gateway needs the same processors
+_NICENESS = {Lane.QUICK: 0, Lane.QUESTIONS: 0, Lane.SLOW: 5}  # on a laptop, the gateway needs the processors
 
 
 class CrashError(Exception):

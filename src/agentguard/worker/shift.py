@@ -15,7 +15,7 @@ from agentguard.ledger.watch import Watch, wait_for
 from agentguard.worker.metrics import JOB_SECONDS, JOBS
 from agentguard.worker.runner import CrashError, Runner
 
-LONGEST_SECONDS = {Lane.QUICK: 300.0, Lane.SLOW: 3600.0}
+LONGEST_SECONDS = {Lane.QUICK: 300.0, Lane.QUESTIONS: 1800.0, Lane.SLOW: 3600.0}
 _POLL_SECONDS = 1  # a decision's commit queues a diagnosis with no NOTIFY, which takes a lock across commits
 _IDLE_SECONDS = 600  # then the models' memory is given back
 _AFTER_OUTAGE = timedelta(seconds=10)
