@@ -3,8 +3,10 @@
 isort:skip_file
 The messages of the calls about a namespace's knowledge base."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,44 +20,174 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class AddDocumentsRequest(_message.Message):
+    """At most 1,000 documents and 4 MiB. Sending it again changes nothing."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
+    SOURCE_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    FORCE_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """The name that they are kept under."""
+    origin: _builtins.str
+    """Of files: their folder, or its place in a repository. Empty for an upload or an edit.
+    A source that came from elsewhere gets FAILED_PRECONDITION.
+    """
+    force: _builtins.bool
+    """Replaces what came from elsewhere, or was uploaded or edited. It brings back nothing that was removed."""
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___NewDocument]: ...
     def __init__(
         self,
+        *,
+        source: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        documents: _abc.Iterable[Global___NewDocument] | None = ...,
+        force: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "force", b"force", "origin", b"origin", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AddDocumentsRequest: _TypeAlias = AddDocumentsRequest  # noqa: Y015
 
 @_typing.final
+class NewDocument(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SHA256_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """Within the source, with `/` between its parts."""
+    text: _builtins.str
+    sha256: _builtins.str
+    """Of the text as UTF-8, in hex: it asks whether the text is wanted."""
+    revision: _builtins.int
+    """Of an edit: the revision that it started from. If there is a later one, it gets FAILED_PRECONDITION."""
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        text: _builtins.str = ...,
+        sha256: _builtins.str = ...,
+        revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "sha256", b"sha256", "text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "path", b"path", "revision", b"revision", "sha256", b"sha256", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["text", "sha256"]  # noqa: Y015
+    _WhichOneofArgType_body: _TypeAlias = _typing.Literal["body", b"body"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_body) -> _WhichOneofReturnType_body | None: ...
+
+Global___NewDocument: _TypeAlias = NewDocument  # noqa: Y015
+
+@_typing.final
 class AddDocumentsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___AddedDocument]:
+        """In the request's order."""
+
     def __init__(
         self,
+        *,
+        documents: _abc.Iterable[Global___AddedDocument] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AddDocumentsResponse: _TypeAlias = AddDocumentsResponse  # noqa: Y015
 
 @_typing.final
-class ListDocumentsRequest(_message.Message):
+class AddedDocument(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    PATH_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    CHANGED_CHUNKS_FIELD_NUMBER: _builtins.int
+    REDACTIONS_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    outcome: _builtins.str
+    """"added", "updated", "unchanged", "wanted" (send its text), "kept" (what is stored stays) or "skipped"."""
+    reason: _builtins.str
+    """Why it was kept or skipped."""
+    id: _builtins.str
+    revision: _builtins.int
+    changed_chunks: _builtins.int
+    """Those that are new or differ, and so are embedded."""
+    redactions: _builtins.int
+    """The markers that took the place of secrets."""
     def __init__(
         self,
+        *,
+        path: _builtins.str = ...,
+        outcome: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        id: _builtins.str = ...,
+        revision: _builtins.int = ...,
+        changed_chunks: _builtins.int = ...,
+        redactions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed_chunks", b"changed_chunks", "id", b"id", "outcome", b"outcome", "path", b"path", "reason", b"reason", "redactions", b"redactions", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddedDocument: _TypeAlias = AddedDocument  # noqa: Y015
+
+@_typing.final
+class ListDocumentsRequest(_message.Message):
+    """By source and path. A document must match each field that is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    reference: _builtins.str
+    """An id or its start, SOURCE, SOURCE/PATH or PATH, where PATH may be a folder."""
+    source: _builtins.str
+    kind: _builtins.str
+    text: _builtins.str
+    """Somewhere in its source, path or title."""
+    state: _builtins.str
+    """"present" (also when empty), "removed" or "all"."""
+    limit: _builtins.int
+    """0 means all."""
+    offset: _builtins.int
+    def __init__(
+        self,
+        *,
+        reference: _builtins.str = ...,
+        source: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        text: _builtins.str = ...,
+        state: _builtins.str = ...,
+        limit: _builtins.int = ...,
+        offset: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "limit", b"limit", "offset", b"offset", "reference", b"reference", "source", b"source", "state", b"state", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -65,12 +197,17 @@ Global___ListDocumentsRequest: _TypeAlias = ListDocumentsRequest  # noqa: Y015
 class GetDocumentRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    reference: _builtins.str
+    """As in ListDocumentsRequest, where only one matches."""
     def __init__(
         self,
+        *,
+        reference: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reference", b"reference"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -80,12 +217,20 @@ Global___GetDocumentRequest: _TypeAlias = GetDocumentRequest  # noqa: Y015
 class StoredDocument(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    DOCUMENT_JSON_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    document_json: _builtins.str
+    text: _builtins.str
+    """Redacted. Only GetDocument gives it."""
     def __init__(
         self,
+        *,
+        document_json: _builtins.str = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_json", b"document_json", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -95,12 +240,23 @@ Global___StoredDocument: _TypeAlias = StoredDocument  # noqa: Y015
 class RemoveDocumentsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    IDS_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    action: _builtins.str
+    """"remove" (also when empty), "restore", "purge" (for good), or "gone": as "remove", until its file is back."""
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 1,000."""
+
     def __init__(
         self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        action: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "ids", b"ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -110,12 +266,19 @@ Global___RemoveDocumentsRequest: _TypeAlias = RemoveDocumentsRequest  # noqa: Y0
 class RemoveDocumentsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that changed."""
+
     def __init__(
         self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -140,12 +303,16 @@ Global___GetKnowledgeStatsRequest: _TypeAlias = GetKnowledgeStatsRequest  # noqa
 class KnowledgeStats(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    STATS_JSON_FIELD_NUMBER: _builtins.int
+    stats_json: _builtins.str
     def __init__(
         self,
+        *,
+        stats_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["stats_json", b"stats_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -155,12 +322,27 @@ Global___KnowledgeStats: _TypeAlias = KnowledgeStats  # noqa: Y015
 class SearchKnowledgeRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    QUERIES_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    KINDS_FIELD_NUMBER: _builtins.int
+    limit: _builtins.int
+    """Of documents for each. 0 means 5."""
+    @_builtins.property
+    def queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 16, of 4,000 characters each."""
+
+    @_builtins.property
+    def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
+        *,
+        queries: _abc.Iterable[_builtins.str] | None = ...,
+        limit: _builtins.int = ...,
+        kinds: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kinds", b"kinds", "limit", b"limit", "queries", b"queries"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -170,12 +352,19 @@ Global___SearchKnowledgeRequest: _TypeAlias = SearchKnowledgeRequest  # noqa: Y0
 class SearchKnowledgeResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    FOUND_JSON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def found_json(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One for each of the first queries: at least one, and as many as fit in a few seconds."""
+
     def __init__(
         self,
+        *,
+        found_json: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["found_json", b"found_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

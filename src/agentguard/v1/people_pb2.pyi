@@ -51,6 +51,7 @@ class GetStatusResponse(_message.Message):
     POLICY_ERRORS_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
     OPEN_JOBS_FIELD_NUMBER: _builtins.int
+    INDEXING_JSON_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     schema_version: _builtins.int
     runs: _builtins.int
@@ -60,6 +61,8 @@ class GetStatusResponse(_message.Message):
     """Those that have been heard from in the last seconds."""
     open_jobs: _builtins.int
     """Jobs that wait for a worker, or that one is doing."""
+    indexing_json: _builtins.str
+    """How far the knowledge base is indexed, as in KnowledgeStats. Empty while it has no document."""
     @_builtins.property
     def policy_errors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Stored policies that this gateway cannot load, each with what it does instead."""
@@ -75,10 +78,11 @@ class GetStatusResponse(_message.Message):
         policy_errors: _abc.Iterable[_builtins.str] | None = ...,
         workers: _builtins.int = ...,
         open_jobs: _builtins.int = ...,
+        indexing_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ledger_bytes", b"ledger_bytes", "open_jobs", b"open_jobs", "pending_requests", b"pending_requests", "policy_errors", b"policy_errors", "runs", b"runs", "schema_version", b"schema_version", "version", b"version", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["indexing_json", b"indexing_json", "ledger_bytes", b"ledger_bytes", "open_jobs", b"open_jobs", "pending_requests", b"pending_requests", "policy_errors", b"policy_errors", "runs", b"runs", "schema_version", b"schema_version", "version", b"version", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,74 @@
+"""How far the knowledge base is embedded, for a process that loads no model."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Any, Final, Literal
+
+from agentguard.ledger.database import CHANNEL, Database
+from agentguard.ledger.jobs import PRESENT_FOR, Lane
+
+COLLECTION = "knowledge"
+_REPORT_LASTS = timedelta(seconds=15)
+
+_REACHED: Final = """
+coalesce((SELECT done.revision FROM embedding_progress AS done
+          WHERE done.model = embedder.fingerprint AND done.collection = collections.key), 0)
+"""
+_PROGRESS: Final = f"""
+SELECT state, model, problem, fix, EXISTS (SELECT FROM workers WHERE seen > now() - %(present)s) AS attended,
+    (SELECT coalesce(sum(chunks), 0) FROM knowledge_documents
+     WHERE namespace = %(namespace)s AND NOT removed) AS chunks,
+    (SELECT count(*) FROM collections JOIN documents ON collection = key
+     WHERE (namespace, name) = (%(namespace)s, %(collection)s) AND text IS NOT NULL
+       AND documents.revision > {_REACHED}) AS waiting
+FROM (SELECT) AS always LEFT JOIN knowledge_embedder AS embedder ON true
+"""
+_BEHIND: Final = f"""
+SELECT FROM collections LEFT JOIN knowledge_embedder AS embedder ON true
+WHERE name = %(collection)s AND (%(afresh)s OR state IS NULL OR state = 'loading'
+    OR state <> 'off' AND reported < now() - %(lasts)s AND (state = 'failed' OR revision > {_REACHED}))
+LIMIT 1
+"""
+
+
+@dataclass(frozen=True)
+class Report:
+    state: Literal["loading", "working", "failed", "off"]
+    model: str = ""
+    fingerprint: str = ""
+    problem: str = ""
+    fix: str = ""
+
+
+class Embedding:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def report(self, report: Report) -> None:
+        await self._database.rows(
+            "INSERT INTO knowledge_embedder (state, model, fingerprint, problem, fix)"
+            " VALUES (%(state)s, %(model)s, %(fingerprint)s, %(problem)s, %(fix)s) ON CONFLICT (only_row)"
+            " DO UPDATE SET (state, model, fingerprint, problem, fix, reported)"
+            "  = (excluded.state, excluded.model, excluded.fingerprint, excluded.problem, excluded.fix, now())",
+            asdict(report),
+        )
+
+    async def progress(self, namespace: str) -> dict[str, Any]:
+        """What is of the model is None until a worker has reported."""
+        given = {"namespace": namespace, "collection": COLLECTION, "present": PRESENT_FOR}
+        [row] = await self._database.rows(_PROGRESS, given)
+        return row
+
+    async def needs_a_look(self, *, afresh: bool) -> bool:
+        """`afresh` distrusts the report, as a worker that has just started with another model must."""
+        given = {"collection": COLLECTION, "afresh": afresh, "lasts": _REPORT_LASTS}
+        return bool(await self._database.rows(_BEHIND, given))
+
+    async def queue(self, kind: str) -> None:
+        """One job serves every namespace, so none is added while one waits."""
+        await self._database.rows(
+            "INSERT INTO jobs (kind, namespace, lane) SELECT %(kind)s, '', %(lane)s WHERE NOT EXISTS"
+            " (SELECT FROM jobs WHERE state = 'waiting' AND (lane, namespace, kind) = (%(lane)s, '', %(kind)s))"
+            " RETURNING pg_notify(%(channel)s, %(topic)s)",
+            {"kind": kind, "lane": Lane.QUICK.value, "channel": CHANNEL, "topic": Lane.QUICK.topic},
+        )
