@@ -13,6 +13,7 @@ from agentguard.gateway.admission import Admission
 from agentguard.gateway.applied import Applied
 from agentguard.gateway.states import States
 from agentguard.guard.sealing import Sealer
+from agentguard.investigation import keeping
 from agentguard.ledger.database import Database
 from agentguard.ledger.ledger import Ledger
 from agentguard.resources.emergency import Emergency
@@ -60,6 +61,8 @@ class Core:
             try:
                 if idle and (removed := await self.ledger.casework.remove_idle(idle)):
                     log.info("removed idle cases", cases=removed, idle_days=idle.days)
+                if idle and (removed := await keeping.remove_idle(self.ledger.database, idle)):
+                    log.info("removed idle investigations", investigations=removed, idle_days=idle.days)
                 if idle and (removed := await self.ledger.runs.remove_idle(idle)):
                     log.info("removed idle runs", runs=removed, idle_days=idle.days)
                 if removed := await self.ledger.snapshots.collect():

@@ -94,6 +94,9 @@ class Investigation(Model):
     asked_by: str
     asked: datetime
     question: Question
+    """With the run and the revision that its text names, once it is routed."""
+    as_asked: Question | None = None
+    """If routing added to it."""
     phase: Phase
     round: int = 1
     """It grows each time that the investigation is started again."""

@@ -1,4 +1,4 @@
-"""The graph's shape and the investigator's description, as plain data. The graph is built from these edges."""
+"""The graph's shape and the investigator's description, as plain data. The graph is built from it."""
 
 from typing import Final
 

@@ -1,13 +1,26 @@
-"""Where a LangGraph graph keeps its place while it waits."""
+"""Where a LangGraph graph keeps its place while it waits. A thread is named after its plan or investigation."""
 
-from agentguard.ledger.database import Database
+from typing import Final
+
+from agentguard.ledger.database import Connection, Database
 from agentguard.plans.record import Phase
 
+OVER: Final = ["answered", "declined", "cancelled"]
+"""The phases from which an investigation cannot be continued."""
 _ASKING = [Phase.SUBMITTED.value, Phase.AWAITING_APPROVAL.value]
+_TABLES: Final = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")
+
+
+async def forget(connection: Connection, thread: str) -> None:
+    for table in _TABLES:
+        await connection.execute(f"DELETE FROM {table} WHERE thread_id = %s", [thread])
 
 
 async def prune(database: Database) -> None:
-    """A thread is named after its plan, and is of use only while that waits for a verdict."""
+    """A plan's is of use while that waits for a verdict, and an investigation's until it is over."""
     waiting = 'SELECT FROM plans WHERE id = thread_id COLLATE "C" AND phase = ANY(%s)'
-    for table in ("checkpoints", "checkpoint_blobs", "checkpoint_writes"):
-        await database.rows(f"DELETE FROM {table} WHERE NOT EXISTS ({waiting})", [_ASKING])
+    unfinished = 'SELECT FROM investigations WHERE id = thread_id COLLATE "C" AND phase <> ALL(%s)'
+    for table in _TABLES:
+        await database.rows(
+            f"DELETE FROM {table} WHERE NOT EXISTS ({waiting}) AND NOT EXISTS ({unfinished})", [_ASKING, OVER]
+        )

@@ -10,7 +10,7 @@ CREATE TABLE investigations (
     body       text NOT NULL,
     state      text NOT NULL DEFAULT '{}', -- the graph's, since a gateway cannot read a checkpoint
     events     integer NOT NULL DEFAULT 0,
-    any_run    boolean NOT NULL, -- the asker may read every run of the namespace
+    run_names  text[], -- the AgentRuns that the asker may read, or NULL for all
     paused_at  integer, -- how many nodes had finished when it last met a breakpoint
     wish       text NOT NULL DEFAULT '', -- to start again or to cancel, until a worker has done so
     job        bigint, -- the only one that may move it on. One that waits for a person has none
