@@ -50,6 +50,10 @@ class Query:
     """A hit has none of these. What is left out takes no rank at any stage."""
     bm25: bool = True
     """Off only to measure the vectors alone."""
+    words: str = ""
+    """What BM25 looks for, if that is not the whole text."""
+    apart: str = ""
+    """Documents with this tag are further candidates, ranked after the others, so none is crowded out."""
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_TEXT:

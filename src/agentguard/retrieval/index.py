@@ -1,6 +1,7 @@
 """Search over collections in Postgres, which any number of workers may share."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +14,7 @@ from agentguard.errors import UnavailableError
 from agentguard.ledger.database import Database
 from agentguard.retrieval import store
 from agentguard.retrieval.documents import Collection, Document, Query, Reranker, Results
+from agentguard.retrieval.likeness import Likeness, compare
 from agentguard.retrieval.models import Models
 from agentguard.retrieval.onnx import Embedder
 from agentguard.retrieval.postings import Mask, Postings
@@ -67,6 +69,18 @@ class Index:
         """Sees every change that was committed before it began, by any process."""
         corpus = [copy for each in dict.fromkeys(collections) if (copy := await self._read(each))]
         return await search(query, corpus, self._nearest, self._models, reranker)
+
+    async def rarities(self, collection: Collection, terms: Iterable[str]) -> dict[str, float]:
+        """Above 0, and up to 1 for a term that no document holds, whatever the collection's size."""
+        copy = await self._read(collection) or Postings(collection)
+        size = len(copy.documents) + 1
+        return {term: math.log(size / (copy.frequency(term) + 0.5), 2 * size) for term in terms}
+
+    async def compare(self, text: str, others: Sequence[str]) -> list[Likeness]:
+        """Token by token. Raises `UnavailableError` without a model that can read the text."""
+        if not self._models.embedder:
+            raise UnavailableError("No embedding model is set")
+        return await asyncio.to_thread(compare, await self._models.embedder.get(), text, others)
 
     async def keep_embedding(self) -> NoReturn:
         """Run it as a task. After a change of model it works through every collection."""

@@ -14,6 +14,8 @@ from agentguard.text import one_line
 FILES = ("tokenizer.json", "onnx/model.onnx")
 MAX_TOKENS = 256
 MAX_DIMENSIONS = 2000  # of pgvector's HNSW
+_IN_NO_VOCABULARY = "\U00030edd"
+_MOST_UNKNOWN = 0.15
 
 Vector = NDArray[np.float32]
 
@@ -60,14 +62,24 @@ class Embedder(_Model):
         if len(shape) != 2 or shape[1] > MAX_DIMENSIONS:
             raise ValueError(f"it does not give a vector of at most {MAX_DIMENSIONS} numbers for each token")
         self.dimensions: int = shape[1]
+        self._unknown = self._tokenizer.encode(_IN_NO_VOCABULARY).ids[-2]
 
     def embed(self, text: str) -> Vector:
         """The mean of its tokens' vectors, of length 1."""
+        mean: Vector = self.tokens(text).mean(axis=0)
+        return mean / (np.linalg.norm(mean) or np.float32(1))
+
+    def tokens(self, text: str) -> NDArray[np.float32]:
+        """A vector for each."""
         try:
-            mean: Vector = self._run(text).mean(axis=0)
+            return self._run(text)
         except Exception as error:  # onnxruntime's errors share no base class
             raise UnavailableError(f"The model {self.source} failed ({one_line(str(error))})") from error
-        return mean / (np.linalg.norm(mean) or np.float32(1))
+
+    def knows(self, text: str) -> bool:
+        """Whether its vocabulary has the text's script. Two texts that it cannot read look alike to it."""
+        tokens = list(self._tokenizer.encode(text).ids)
+        return tokens.count(self._unknown) <= _MOST_UNKNOWN * len(tokens)
 
 
 class CrossEncoder(_Model):

@@ -79,12 +79,15 @@ class Postings:
     def lengths(self) -> NDArray[np.intc]:
         return np.array(self._lengths)
 
+    def tagged(self, tag: str) -> Mask:
+        mask = np.zeros(len(self._lengths), dtype=np.bool_)
+        mask[self._by_tag.get(tag, [])] = True
+        return mask
+
     def eligible(self, query: Query) -> Mask:
         mask = self.lengths() >= 0
         for tag in query.require:
-            tagged = np.zeros_like(mask)
-            tagged[self._by_tag.get(tag, [])] = True
-            mask &= tagged
+            mask &= self.tagged(tag)
         for tag in self._by_tag.keys() & query.exclude:
             mask[self._by_tag[tag]] = False
         return mask

@@ -29,14 +29,20 @@ async def search(
     if not (query.text.strip() and any(mask.any() for mask in eligible.values())):
         return Results(())
     count = max(CANDIDATES, query.limit)
-    by_words = best_by_words(query.text, eligible, count) if query.bm25 else []
+    groups = _groups(eligible, query.apart)
+    by_words = [
+        match
+        for group in (groups if query.bm25 else ())
+        for match in best_by_words(query.words or query.text, group, count)
+    ]
     by_meaning: list[Match] = []
     shortfalls: list[Shortfall] = []
     if models.embedder:
         try:
             embedder = await models.embedder.get()
-            by_meaning, waiting = await nearest(embedder, query.text, eligible, count)
-            if waiting:
+            found = [await nearest(embedder, query.text, group, count) for group in groups]
+            by_meaning = [match for matches, _ in found for match in matches]
+            if waiting := sum(unembedded for _, unembedded in found):
                 problem = f"Indexing with {embedder.source} has {waiting:,} to go, which only BM25 can find"
                 shortfalls.append(Shortfall("dense", problem, "It goes on in the background."))
         except UnavailableError as error:
@@ -49,6 +55,14 @@ async def search(
     except UnavailableError as error:
         shortfalls.append(Shortfall("cross_encoded", f"{error.problem}, so it did not rerank", error.fix))
     return Results(tuple(hits[: query.limit]), tuple(shortfalls))
+
+
+def _groups(eligible: Mapping[Postings, Mask], apart: str) -> list[Mapping[Postings, Mask]]:
+    if not apart:
+        return [eligible]
+    others = {part: mask & ~part.tagged(apart) for part, mask in eligible.items()}
+    tagged = {part: mask & ~others[part] for part, mask in eligible.items()}
+    return [group for group in (others, tagged) if any(mask.any() for mask in group.values())]
 
 
 async def _cross_encode(text: str, hits: list[Hit], models: Models) -> list[Hit]:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import snowballstemmer
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000323af"  # kana, Han, Hangul
-_WORD = rf"[^\W{_UNSPACED}]+"
-_RUNS = re.compile(rf"([{_UNSPACED}]+)|({_WORD}(?:(?:[./\\-]|::){_WORD})*)")
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000323af"  # kana, Han, Hangul
+_WORD = rf"[^\W{UNSPACED}]+"
+_RUNS = re.compile(rf"([{UNSPACED}]+)|({_WORD}(?:(?:[./\\-]|::){_WORD})*)")
 _WORDS = re.compile(_WORD)
 _FOLDERS = re.compile(r"/|::")
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")

@@ -1,7 +1,6 @@
 """From a file's text to its chunks."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -9,12 +8,12 @@ from pathlib import PurePosixPath
 from agentguard.knowledge.chunking import markdown, sections
 from agentguard.knowledge.chunking.chunk import Chunk, Cut, Section
 from agentguard.knowledge.chunking.kinds import MARKDOWN_SUFFIXES, kind_of
+from agentguard.knowledge.chunking.names import spaced
 from agentguard.knowledge.chunking.pieces import pieces_of
 from agentguard.knowledge.documents import Kind
 from agentguard.text import one_line
 
 _WIDEST = 200
-_HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
 
 
 def cut(path: str, text: str) -> Cut:
@@ -26,7 +25,7 @@ def cut(path: str, text: str) -> Cut:
         title, parts = one_line(outline.title or file.stem, _WIDEST), outline.sections
     else:
         title, parts = one_line(file.name, _WIDEST), _sections(file.suffix.lower(), kind, lines)
-    about = _HUMP.sub(" ", title) if outline else "/".join(file.parts[-3:])
+    about = spaced(title) if outline else "/".join(file.parts[-3:])
     pieces = [(part, *each) for part in parts for each in enumerate(pieces_of(part, lines))]
     if not pieces:  # it has only headings
         whole = Section("", 0, len(lines))

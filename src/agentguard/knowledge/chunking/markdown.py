@@ -16,7 +16,7 @@ _DESCRIBING = re.compile(r"(description|summary|tags|aliases|keywords)\s*[:=]", 
 _TITLE = re.compile(r"title\s*[:=]\s*(.{1,300})", re.IGNORECASE)
 _HUGO_REFERENCE = re.compile(r'\{\{[<%]\s*(?:rel)?ref\s+"([^"\n]+)"\s*[>%]\}\}')
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+?)\\?(?:\|[^\[\]\n]*)?\]\]")
-_ELSEWHERE = re.compile(r"[a-z][a-z\d+.-]*:|//|#", re.IGNORECASE)
+_NO_DOCUMENT = re.compile(r"(?!https?:)[a-z][a-z\d+.-]*:|#", re.IGNORECASE)
 _UNREAD = re.compile(r"<!--.*?-->|(?<=\])\([^()\n]*\)|</?(?:details|summary|br|div|p)\b[^>]*>", re.DOTALL)
 _BLOCKS = MarkdownIt().disable("inline")
 _WHOLE = MarkdownIt()
@@ -35,7 +35,7 @@ def outline_of(lines: Sequence[str]) -> Outline:
     references: EnvType = {}
     tokens = _BLOCKS.parse("\n".join([""] * body + list(lines[body:])), references)
     headings = [
-        (int(token.tag[1]), " ".join(prose_of(tokens[place + 1].content).split()), *token.map)
+        (int(token.tag[1]), " ".join(prose_of(tokens[place + 1].content).split()), token.map)
         for place, token in enumerate(tokens)
         if token.type == "heading_open" and token.level == 0 and token.map
     ]
@@ -44,7 +44,7 @@ def outline_of(lines: Sequence[str]) -> Outline:
     sections = [Section(ABOUT, 1, body - 1)] if described else []
     above: dict[int, str] = {}
     start = body
-    for number, (level, name, first, after) in enumerate(headings):
+    for number, (level, name, (first, after)) in enumerate(headings):
         sections.append(Section(" > ".join(above.values()), start, first))
         above = {higher: each for higher, each in above.items() if higher < level}
         if number or not titled:
@@ -68,7 +68,7 @@ def links_in(text: str, references: EnvType) -> tuple[str, ...]:
         for token in block.children or ():
             if token.type == "text":
                 targets += [target.strip() for target in _WIKI_LINK.findall(token.content)]
-            elif token.type == "link_open" and not _ELSEWHERE.match(address := str(token.attrs["href"])):
+            elif token.type == "link_open" and not _NO_DOCUMENT.match(address := str(token.attrs["href"])):
                 targets.append(_WHOLE.normalizeLinkText(address))
     return tuple(dict.fromkeys(filter(None, targets)))
 
@@ -85,7 +85,7 @@ def _title(front_matter: Sequence[str]) -> str:
     """Only this line is parsed, so a mistake elsewhere in the front matter loses nothing."""
     written = next((found[1].strip() for line in front_matter if (found := _TITLE.match(line))), "")
     try:
-        title = yaml.load(written, yaml.BaseLoader)  # noqa: S506
+        title = yaml.load(written, yaml.BaseLoader)
     except yaml.YAMLError:
         return written
     return title if isinstance(title, str) else written

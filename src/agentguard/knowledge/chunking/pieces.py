@@ -1,6 +1,6 @@
 """Splits a long section where its own lines say, and not every so many characters.
 
-At fixed lengths, one new line would move every later boundary, and all of those chunks would be embedded again.
+At fixed lengths, one new line would move every later boundary, and all those chunks would be embedded anew.
 """
 
 import zlib
@@ -50,7 +50,7 @@ def _size(text: str) -> int:
 
 
 def _merits(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Of a boundary before each line: best between paragraphs, worst within code. Its checksum breaks ties."""
+    """Of a cut before each line: best between paragraphs, worst within code. A checksum breaks ties."""
     fenced, previous = False, ""
     for line in lines:
         if not line.strip():

@@ -53,7 +53,7 @@ def by_table(lines: Sequence[str]) -> list[Section]:
 
 
 def by_hunk(lines: Sequence[str]) -> list[Section]:
-    """A file's header goes with its first hunk. What comes before any, such as a commit's message, is apart."""
+    """A file's header goes with its first hunk. What comes before, such as a commit's message, is apart."""
     starts: list[Start] = []
     file, in_header, old, new = "", False, 0, 0
     for number, line in enumerate(lines):

@@ -1,0 +1,125 @@
+"""Fits passages into a budget of tokens, the most needed first, and names those that did not fit."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from agentguard.knowledge.candidates import Candidate
+from agentguard.knowledge.documents import Kind
+from agentguard.knowledge.evidence import Passage
+
+_REMEDY = re.compile(
+    r"mitigat|remedia|resolution|\bfix|workaround|solution|recover|roll(ing)?[ -]?back|what to do"
+    "|缓解|处理|处置|解决|修复|恢复|回滚",
+    re.IGNORECASE,
+)
+_INQUIRY = re.compile(
+    r"diagnos|troubleshoot|triage|investigat|verif|impact|诊断|排查|验证|影响", re.IGNORECASE
+)
+_CLOSE = 0.8
+_MOST_FOUND = 4
+_SHORT = 8
+"""A document of so few passages is worth reading whole."""
+_MOST_LEFT_OUT = 12
+_CITATION = 8
+
+
+class Need(IntEnum):
+    """In the order in which they are packed."""
+
+    ANSWER = 0
+    REMEDY = 1
+    POINTED_TO = 2
+    INQUIRY = 3
+    OTHER_ANSWER = 4
+    MORE_FOUND = 5
+    CONTEXT = 6
+    OTHER_CONTEXT = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    need: Need
+    passage: Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    passages: tuple[Passage, ...]
+    tokens: int
+    left_out: tuple[str, ...]
+
+
+def tokens_of(passage: Passage) -> int:
+    """A high estimate, with its citation, since each language model counts differently."""
+    text = f"{passage.path} {passage.heading} {passage.text}"
+    wide = sum(not char.isascii() for char in text)
+    return _CITATION + wide + math.ceil((len(text) - wide) / 3.5)
+
+
+def is_remedy(passage: Passage) -> bool:
+    return passage.kind is Kind.MARKDOWN and bool(_REMEDY.search(passage.heading))
+
+
+def wanted_from(documents: Sequence[Candidate], prefer: Sequence[str]) -> Iterator[Wanted]:
+    """A question matches what a runbook means, and its asker needs what the runbook says to do."""
+    for place, document in enumerate(documents):
+        close = [each for each in document.found[:_MOST_FOUND] if each.score >= _CLOSE * document.best.score]
+        found = {each.chunk_id for each in (document.best, *close)}
+        for passage in document.whole:
+            need = _need(passage, document, prefer, found=passage.chunk_id in found)
+            if place and need is not None:
+                need = Need.OTHER_ANSWER if need is Need.ANSWER else Need.OTHER_CONTEXT
+            via = "search" if passage.chunk_id in found else "document"
+            if need is not None:
+                yield Wanted(need, passage.model_copy(update={"score": round(document.score, 4), "via": via}))
+
+
+def _need(passage: Passage, document: Candidate, prefer: Sequence[str], *, found: bool) -> Need | None:
+    if passage.chunk_id == document.best.chunk_id:
+        return Need.ANSWER
+    heading, prose = passage.heading.casefold(), passage.kind is Kind.MARKDOWN
+    if is_remedy(passage) or any(each.casefold() in heading for each in prefer):
+        return Need.REMEDY
+    continues = prose and heading and passage.heading == document.best.heading
+    if continues or passage is document.whole[0] or (prose and _INQUIRY.search(heading)):
+        return Need.INQUIRY
+    if found:
+        return Need.MORE_FOUND
+    return Need.CONTEXT if prose and len(document.whole) <= _SHORT else None
+
+
+def pack(wanted: Iterable[Wanted], budget: int) -> Packed:
+    """A section is never kept with a hole in it: half of a procedure could do harm."""
+    wanted = list(wanted)
+    kept: dict[str, Passage] = {}
+    broken: dict[tuple[str, str], str] = {}
+    room = budget
+    for each in sorted(wanted, key=lambda each: each.need):
+        passage = each.passage
+        if passage.chunk_id in kept:
+            continue
+        section = passage.document_id, passage.heading
+        if section in broken or tokens_of(passage) > room:
+            broken[section] = f"{passage.path}: {passage.heading or f'line {passage.first_line}'}"
+            if kept or not (passage := _shortened(passage, room)).text.strip():
+                continue
+        kept[passage.chunk_id] = passage
+        room -= tokens_of(passage)
+    documents = list(dict.fromkeys(each.passage.document_id for each in wanted))
+    passages = sorted(kept.values(), key=lambda each: (documents.index(each.document_id), each.first_line))
+    left_out = list(dict.fromkeys(broken.values()))
+    if len(left_out) > _MOST_LEFT_OUT:
+        left_out[_MOST_LEFT_OUT:] = [f"and {len(left_out) - _MOST_LEFT_OUT:,} more"]
+    return Packed(tuple(passages), budget - room, tuple(left_out))
+
+
+def _shortened(passage: Passage, room: int) -> Passage:
+    """By whole lines, while it has several."""
+    while passage.text and tokens_of(passage) > room:
+        text = passage.text.rpartition("\n")[0] or passage.text[: len(passage.text) * 3 // 4]
+        last = passage.first_line + text.count("\n")
+        passage = passage.model_copy(update={"text": text, "last_line": last})
+    return passage
