@@ -13,12 +13,13 @@ from agentguard.cli.batches import Tracker, tracking
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
 from agentguard.cli.output import json_option, print_json, print_table
 from agentguard.client.people import BasePeople
-from agentguard.errors import AgentGuardError, NotFoundError, UnavailableError
-from agentguard.evaluation.training.export import CARD, exporting, is_exported
+from agentguard.errors import AgentGuardError, NotFoundError, NotPermittedError, UnavailableError
+from agentguard.evaluation.training.export import CARD, Export, exporting, is_exported
 from agentguard.evaluation.training.frozen import FrozenAssets
+from agentguard.evaluation.training.investigations import Examiner
 from agentguard.evaluation.training.omissions import Untaught
 from agentguard.evaluation.training.outcomes import Outcomes
-from agentguard.evaluation.training.rows import COLUMNS, PREFERENCES, SFT
+from agentguard.evaluation.training.rows import COLUMNS, INVESTIGATIONS, PREFERENCES, SFT
 from agentguard.evaluation.training.summary import Settings, Summary
 from agentguard.home import Home
 from agentguard.text import printable
@@ -80,12 +81,12 @@ def export() -> None:
 @click.argument("targets", metavar="[FILE | FOLDER | - | RUN]...", nargs=-1)
 @options
 def training(targets: tuple[str, ...], **given: Any) -> None:
-    """Write trajectories, next-call samples and preference pairs for TRL, with a data card.
+    """Write trajectories, next-call samples, preference pairs and cited answers for TRL, with a data card.
 
-    With no target it takes every run in the ledger. Files need nothing running. The output is redacted, and
-    leaves out synthetic runs and frozen test data. No model is asked, and none is trained.
+    With no target it takes every run and investigation in the ledger. Files need nothing running. The output
+    is redacted, and leaves out synthetic runs and frozen test data. No model is asked, and none is trained.
 
-    Exits 0 once the folder is written, 1 if no run is left to export, and 2 on bad input. Unless it exits 0,
+    Exits 0 once the folder is written, 1 if nothing is left to export, and 2 on bad input. Unless it exits 0,
     it writes nothing.
     """
     export_all(list(zip(targets, runs_or_files(targets), strict=True)), **given)
@@ -107,9 +108,13 @@ def export_all(
     with ExitStack() as stack:
         stored = not inputs or any(isinstance(each, str) for _, each in inputs)
         people = connected(stack) if stored else _if_running(stack, home)
-        export = stack.enter_context(exporting(out, Settings(**settings), FrozenAssets(home, sets, people)))
-        if people and not inputs and not (inputs := [(run.id, run.id) for run in people.runs()]):
-            raise NotFoundError(f"The ledger has no run{people.where}", fix="Record some first.")
+        frozen, chosen = FrozenAssets(home, sets, people), Settings(**settings)
+        export = stack.enter_context(exporting(out, chosen, frozen))
+        if people and not inputs:
+            inputs = [(run.id, run.id) for run in people.runs()]
+            asked = _take_investigations(export, Examiner(people, frozen, chosen.prompt_chars))
+            if not (inputs or asked):
+                raise NotFoundError(f"The ledger has no run{people.where}", fix="Record some first.")
         count = sum(1 if isinstance(each, str) else len(each) for _, each in inputs)
         with tracking("Scoring", count) as tracker:
             for name, recording in _named_runs(inputs, people, tracker):
@@ -135,6 +140,16 @@ def export_all(
         print_json(summary.model_dump(mode="json"))
     else:
         _print(summary, out)
+
+
+def _take_investigations(export: Export, examiner: Examiner) -> int:
+    """Gives how many were read. Whoever may not read them still gets the runs."""
+    try:
+        return export.take_investigations(examiner.rows())
+    except NotPermittedError as error:
+        click.echo(f"warning: Investigations are left out. {printable(str(error))}", err=True)
+        export.do_without_investigations("The exporter may not `ask`.")
+        return 0
 
 
 def _if_running(stack: ExitStack, home: Home) -> BasePeople | None:
@@ -179,14 +194,18 @@ def _print(summary: Summary, out: Path) -> None:
     ]
     if rows:
         print_table(["file", "rows", "mib"], rows)
-    spread = summary.rewards
-    click.echo(f"Runs: {summary.runs:,} of {summary.runs_read:,}. Outcomes: {_counts(summary.outcomes)}.")
-    click.echo(f"Rewards: from {spread.lowest:g} to {spread.highest:g}, median {spread.median:g}.")
+    if spread := summary.rewards:
+        click.echo(f"Runs: {summary.runs:,} of {summary.runs_read:,}. Outcomes: {_counts(summary.outcomes)}.")
+        click.echo(f"Rewards: from {spread.lowest:g} to {spread.highest:g}, median {spread.median:g}.")
     if summary.left_out["runs"]:
         click.echo(f"Runs left out: {_counts(summary.left_out['runs'])}.")
+    if (asked := summary.investigations).outcomes:
+        click.echo(f"Investigations: {_counts(asked.outcomes)}, of {asked.read:,}.")
+    if INVESTIGATIONS in summary.left_out:
+        click.echo(f"Investigations left out: {_counts(summary.left_out[INVESTIGATIONS])}.")
     if summary.over_the_limit:
         click.echo(f"Rows that did not fit in --max-mib: {_counts(summary.over_the_limit)}.")
-    for name in COLUMNS:
+    for name in COLUMNS if summary.runs else ():
         if name not in summary.files and name not in summary.over_the_limit:
             click.echo(f"There is no {name}.jsonl. {_why_none(name, summary)}")
     click.echo(f"The data card says what was left out, and why: {printable(str(out / CARD))}")

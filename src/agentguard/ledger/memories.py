@@ -136,13 +136,12 @@ class MemoryWriter:
         return await rows_of(self._connection, query, {"namespace": self._namespace, **given})
 
 
-async def unlearned_plans(database: Database, namespace: str, *, run_id: str = "", limit: int) -> list[str]:
+async def unlearned_plans(database: Database, namespace: str, *, limit: int) -> list[str]:
     """The bodies of the newest verified plans that no memory has been made of."""
-    of_run: LiteralString = "AND run_id = %(run)s" if run_id else ""
     rows = await database.rows(
-        f"SELECT body FROM plans WHERE namespace = %(namespace)s {of_run} AND phase = 'verified'"
+        "SELECT body FROM plans WHERE namespace = %(namespace)s AND phase = 'verified'"
         " AND NOT EXISTS (SELECT FROM learned_plans WHERE plan_id = plans.id)"
         " ORDER BY created DESC LIMIT %(limit)s",
-        {"namespace": namespace, "run": run_id, "limit": limit},
+        {"namespace": namespace, "limit": limit},
     )
     return [row["body"] for row in rows]

@@ -10,10 +10,12 @@ from agentguard.recovery.lifecycle import advance_due
 from agentguard.recovery.present import Present
 from agentguard.sandbox.opening import open_sandbox
 from agentguard.worker.handlers import Tools
+from agentguard.worker.remembering import learn_from_recoveries
 
 
 async def recover(job: Job, tools: Tools) -> Fields:
     await advance_due(tools.database, job, open_sandbox)
+    await learn_from_recoveries(tools.database, job.namespace)
     return {}
 
 

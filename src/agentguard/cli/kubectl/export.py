@@ -16,13 +16,13 @@ def export() -> None:
 @click.argument("targets", metavar="[RUN]...", nargs=-1)
 @options
 def training(targets: tuple[str, ...], **given: Any) -> None:
-    """Write trajectories, next-call samples and preference pairs for TRL, with a data card.
+    """Write trajectories, next-call samples, preference pairs and cited answers for TRL, with a data card.
 
     RUN is an AgentRun's name, or one session's id. With none, every run of the namespace is read under your
-    roles, and scored on this machine. The output is redacted, and leaves out synthetic runs and frozen test
-    data. No model is asked, and none is trained.
+    roles, and scored on this machine. So are its investigations, if you may ask. The output is redacted, and
+    leaves out synthetic runs and frozen test data. No model is asked, and none is trained.
 
-    Exits 0 once the folder is written, 1 if no run is left to export, and 2 on bad input. Unless it exits 0,
+    Exits 0 once the folder is written, 1 if nothing is left to export, and 2 on bad input. Unless it exits 0,
     it writes nothing.
     """
     names = [click.format_filename(each).removeprefix("agentrun/") for each in targets]

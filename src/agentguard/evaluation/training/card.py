@@ -7,7 +7,7 @@ import yaml
 from agentguard.evaluation.training import flaws, omissions, pairs
 from agentguard.evaluation.training.conversation import LONGEST_OBSERVATION
 from agentguard.evaluation.training.rewards import RULES
-from agentguard.evaluation.training.rows import COLUMNS, PREFERENCES, SFT, TRAJECTORIES
+from agentguard.evaluation.training.rows import ALL_COLUMNS, INVESTIGATIONS, PREFERENCES, SFT, TRAJECTORIES
 from agentguard.evaluation.training.summary import Summary
 
 _MEANINGS: dict[str, str] = {
@@ -19,11 +19,13 @@ _FILES = {
     TRAJECTORIES: "A whole run, good or bad, with its reward part by part.",
     SFT: "A next tool call from a run that went well. Every observation is in the prompt, which has no loss.",
     PREFERENCES: "The turn at which a better and a worse run of one task first act differently.",
+    INVESTIGATIONS: "A question with its evidence and tool calls, and the cited answer or the refusal.",
 }
 _LEFT_OUT = {
     "runs": "Runs, from every file",
     SFT: "Turns with a call, from `sft`",
     PREFERENCES: "Runs, as the rejected side of `preferences`",
+    INVESTIGATIONS: "Investigations",
 }
 _LIMITS = f"""\
 - Secrets that AgentGuard recognises are replaced by `[REDACTED:...]`. Names, addresses, source code and
@@ -45,6 +47,7 @@ def card_of(summary: Summary) -> str:
         "training on them would do. `summary.json` has these figures, and each file's SHA-256.",
         *_files(summary),
         *_rewards(summary),
+        *_investigations(summary),
         *_left_out(summary),
         "## Limits",
         _LIMITS,
@@ -60,7 +63,7 @@ def _front_matter(summary: Summary) -> dict[str, object]:
             for name in summary.files
         ],
         "dataset_info": [
-            {"config_name": name, "features": _features(COLUMNS[name])} for name in summary.files
+            {"config_name": name, "features": _features(ALL_COLUMNS[name])} for name in summary.files
         ],
     }
 
@@ -92,14 +95,15 @@ def _files(summary: Summary) -> list[str]:
         "## Files",
         _table(["file", "rows", "a row is"], rows),
         f'Load one with `datasets.load_dataset(FOLDER, "{next(iter(summary.files), SFT)}")`. A prompt holds '
-        f"about {summary.settings.prompt_chars:,} characters at most. The runs' capture: {captures}."
+        f"about {summary.settings.prompt_chars:,} characters at most. Runs' capture: {captures or 'none'}."
         + " `sft` includes runs that nothing verified."
         * summary.settings.include_unverified,
     ]
 
 
 def _rewards(summary: Summary) -> list[str]:
-    spread = summary.rewards
+    if not (spread := summary.rewards):
+        return []
     outcomes = ", ".join(f"{count:,} `{name}`" for name, count in summary.outcomes.items())
     rules = [
         (f"`{name}`", RULES[name], f"{each.mean:+.3f}", f"{each.gained:,}", f"{each.lost:,}")
@@ -113,6 +117,20 @@ def _rewards(summary: Summary) -> list[str]:
         _table(["rule", "points", "mean", "runs that gained", "runs that lost"], rules),
         f"From {spread.lowest:g} to {spread.highest:g}: median {spread.median:g}, mean {spread.mean:g}.",
         _table(["reward", "runs"], bins),
+    ]
+
+
+def _investigations(summary: Summary) -> list[str]:
+    told = summary.investigations
+    if told.not_read or not told.read:
+        return ["## Investigations", f"None was read. {told.not_read}".strip()]
+    outcomes = ", ".join(f"{count:,} `{name}`" for name, count in told.outcomes.items())
+    return [
+        "## Investigations",
+        f"Of {told.read:,} that were read: {outcomes or 'none is left'}. Nobody judged the answers, so they "
+        "have no reward: filter by `written_by`, `evidence_quality` and `degraded`. A prompt holds the "
+        "passages that the answer cited, and not those that it passed over. It holds people's own "
+        "questions, and no asker's name.",
     ]
 
 

@@ -31,9 +31,13 @@ class FrozenAssets:
         stored, digests = recording.format == "ledger", digests_of([fingerprint_of(recording.events)])
         if not stored:
             self._meet(Path(recording.source).resolve().parent)
+        return self.knows(digests, recording.source if stored else "")
+
+    def knows(self, digests: set[str], run_id: str = "") -> bool:
+        """The ledger is asked about the namespace of that run, or else about the caller's."""
         if digests & self._digests:
             return True
-        return bool(self._ledger and self._ledger.frozen(digests, recording.source if stored else ""))
+        return bool(digests and self._ledger and self._ledger.frozen(digests, run_id))
 
     def looked_in(self) -> Frozen:
         return Frozen(sets=tuple(self._named), ledger=self._ledger is not None)

@@ -16,7 +16,7 @@ _MOST_KNOWN = 128
 class Redactor:
     """A model remembers what it is trained on, so a secret found in one event goes from all the others."""
 
-    def __init__(self, events: Iterable[Event]) -> None:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
         found = {secret: mark for each in events for secret, mark in _SEALER.seal_telling(each)[1].items()}
         telling = (each for each in found if len(each) >= _TELLING_LENGTH and "[REDACTED:" not in each)
         longest = sorted(telling, key=lambda secret: (-len(secret), secret))[:_MOST_KNOWN]

@@ -1,4 +1,4 @@
-"""The rows of the three files, and the type of each of their columns."""
+"""The rows that are made of runs, and the type of each column of every file."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +10,7 @@ from agentguard.evaluation.training.flaws import Flaw
 
 Row = dict[str, Any]
 TRAJECTORIES, SFT, PREFERENCES = "trajectories", "sft", "preferences"
+INVESTIGATIONS = "investigations"
 
 _MESSAGES = ["json"]
 COLUMNS: dict[str, dict[str, object]] = {
@@ -38,6 +39,17 @@ COLUMNS: dict[str, dict[str, object]] = {
         **dict.fromkeys(["prompt", "chosen", "rejected"], _MESSAGES),
         "tools": "string",
     },
+}
+"""Of the files that are made of runs."""
+ALL_COLUMNS: dict[str, dict[str, object]] = COLUMNS | {
+    INVESTIGATIONS: {
+        **dict.fromkeys(["id", "intent", "skill", "outcome", "stop_reason", "written_by"], "string"),
+        "evidence_quality": "float64",
+        "degraded": "bool",
+        "citations": [{"number": "int64", "kind": "string", "reference": "string"}],
+        **dict.fromkeys(["prompt", "completion"], _MESSAGES),
+        "tools": "string",
+    }
 }
 
 

@@ -58,6 +58,14 @@ class Frozen(Model):
     ledger: bool
 
 
+class Investigations(Model):
+    read: int = 0
+    outcomes: dict[str, int] = {}
+    """Of those that were exported."""
+    not_read: str = ""
+    """Why none was."""
+
+
 class Summary(Model):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -75,9 +83,11 @@ class Summary(Model):
     """Runs whose outcome the outcomes file gave."""
     captures: dict[str, int]
     adapters: dict[str, int]
-    rewards: Spread
+    rewards: Spread | None
+    """Null if no run is left."""
+    investigations: Investigations = Investigations()
     left_out: dict[str, dict[str, int]]
-    """Counts by reason: of `runs`, of turns for `sft`, and of runs as the rejected side of `preferences`."""
+    """By reason: `runs`, `investigations`, turns for `sft`, and rejected runs for `preferences`."""
     over_the_limit: dict[str, int]
     """Rows that did not fit, by file."""
     frozen: Frozen

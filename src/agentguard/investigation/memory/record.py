@@ -3,14 +3,21 @@
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
-from typing import Final, Literal
+from typing import Final, Literal, Self
 
+from pydantic import Field
+
+from agentguard.guard.sealing import Sealer
 from agentguard.trace.terms import Model
 
 SCHEMA: Final = "agentguard.memory.v1"
 RECALL_JOB: Final = "recall"
 RECALLED, MOST_RECALLED = 5, 50
 MAX_QUERY = 8000
+MOST_PRINTS = 64
+OWN_WORDS: Final = "AgentGuard was asked:"
+"""Opens all that an investigation leaves, so that a copy is known without its other fields."""
+_SEALER = Sealer(b"")
 
 Origin = Literal["person", "recovery", "investigation"]
 
@@ -45,6 +52,21 @@ class Memory(Model):
     @property
     def is_evidence(self) -> bool:
         return self.origin != "investigation"
+
+
+class Cue(Model):
+    """What a recall starts from."""
+
+    text: str = Field(min_length=1, max_length=MAX_QUERY)
+    task: str = Field(default="", max_length=63)
+    follows: str = Field(default="", max_length=63)
+    limit: int = Field(default=RECALLED, ge=1, le=MOST_RECALLED)
+    own_answers: bool = True
+    """False leaves out all that came of investigations."""
+
+    def redacted(self) -> Self:
+        fields = {"text": self.text, "task": self.task, "follows": self.follows}
+        return self.model_copy(update={name: kept(text)[:MAX_QUERY] for name, text in fields.items()})
 
 
 class Recalled(Model):
@@ -87,3 +109,13 @@ class Stats(Model):
 
 def memory_id(source_id: str) -> str:
     return f"mem_{sha256(source_id.encode(errors='replace')).hexdigest()[:20]}"
+
+
+def notes_id(investigation_id: str) -> str:
+    """The source id of its working memory."""
+    return f"{investigation_id}/notes"
+
+
+def kept(text: str) -> str:
+    """Redacted, and fit for Postgres."""
+    return _SEALER.redact_text(text.replace("\0", " ").encode(errors="replace").decode())

@@ -19,3 +19,8 @@ CREATE INDEX ON memories (expires) WHERE expires IS NOT NULL;
 CREATE TABLE learned_plans (
     plan_id text COLLATE "C" PRIMARY KEY REFERENCES plans ON DELETE CASCADE
 );
+
+-- A recovery's job ends by learning from the verified plans, so those from before get one more.
+INSERT INTO jobs (kind, namespace, lane, run_id)
+SELECT DISTINCT 'recover', namespace, 'slow', run_id FROM plans WHERE phase = 'verified'
+ON CONFLICT DO NOTHING;
