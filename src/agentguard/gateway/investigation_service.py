@@ -12,6 +12,7 @@ from agentguard.gateway.core import Core
 from agentguard.gateway.investigator import end_run
 from agentguard.gateway.questions import admitted, breakpoints_of
 from agentguard.investigation import keeping
+from agentguard.investigation.memory.store import Store
 from agentguard.investigation.record import MAX_ROUNDS, Investigation, Node, Phase
 from agentguard.investigation.steering import (
     Cancel,
@@ -171,6 +172,7 @@ class InvestigationService(PeopleServiceServicer):
                 await steering.wish(wish.model_dump_json(ensure_ascii=True))
                 return
             await end_run(self._core, id_, f"{wish.by} started the investigation again.")
+            await Store(self._core.ledger.database).forget_investigation(record.namespace, id_)
             await steering.start_afresh(wish.run_names)
             await steering.put(Phase.QUEUED, body_of(started_again(record, wish)))
 

@@ -112,6 +112,8 @@ class Investigation(Model):
     """The writing calls of earlier rounds, which are not made again."""
     compensations: tuple[ToolCall, ...] = ()
     """The calls that took changes back, or tried to."""
+    undoable: tuple[str, ...] = ()
+    """The tools whose changes `cancel --undo` would take back."""
     guarded_run: str = ""
     """The investigator's own run in the ledger, once it has called a tool."""
     evidence_quality: Quality | None = None

@@ -62,6 +62,7 @@ def started_again(record: Investigation, wish: Restart) -> Investigation:
             if call.effect != "read" and call.outcome in ("done", "unknown", "compensated")
         ),
         compensations=tuple(call for call in record.compensations if call.outcome != "waiting"),
+        undoable=record.undoable,
         guarded_run=record.guarded_run,
     )
 

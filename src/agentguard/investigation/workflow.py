@@ -10,7 +10,7 @@ from agentguard.trace.terms import Model
 
 DESCRIBE_JOB: Final = "describe_investigator"
 MAX_REWRITES = 2
-MAX_REFLECTIONS = 5
+MAX_REFLECTIONS = 6
 MAX_CALLS = 24
 
 

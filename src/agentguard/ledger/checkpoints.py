@@ -1,4 +1,4 @@
-"""Where a LangGraph graph keeps its place while it waits. A thread is named after its plan or investigation."""
+"""Where a LangGraph graph keeps its place. A thread is named after its plan or its investigation."""
 
 from typing import Final
 

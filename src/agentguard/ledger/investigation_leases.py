@@ -1,4 +1,4 @@
-"""Investigations, as a worker sees them. Only the job that one names can write to it, and only under its claim."""
+"""Investigations, as a worker sees them. Only the job that one names writes to it, under its claim."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager

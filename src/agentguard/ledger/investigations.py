@@ -114,7 +114,7 @@ class Investigations:
             await connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, id_])
 
     async def idle(self, idle: timedelta) -> list[tuple[str, str]]:
-        """The namespaces and ids of a few that nobody has touched for so long, and that wait for no verdict."""
+        """The namespaces and ids of a few that were left alone so long, and wait for no verdict."""
         rows = await self._database.rows(
             "SELECT namespace, id FROM investigations WHERE updated < now() - %s"
             " AND job IS NULL AND request_id IS NULL LIMIT 64",
@@ -160,7 +160,8 @@ class Steering:
     async def _dequeue(self) -> None:
         """A job that is claimed just now finds that it has nothing to do."""
         await self.connection.execute(
-            "DELETE FROM jobs WHERE state = 'waiting' AND id = (SELECT job FROM investigations WHERE id = %s)",
+            "DELETE FROM jobs WHERE state = 'waiting'"
+            " AND id = (SELECT job FROM investigations WHERE id = %s)",
             [self.stored.id],
         )
 

@@ -50,6 +50,6 @@ HANDLERS = {
     "index_knowledge": "agentguard.worker.knowledge:index_knowledge",
     "search_knowledge": "agentguard.worker.knowledge:search_knowledge",
     "investigate": "agentguard.worker.investigating:investigate",
-    "describe_investigator": "agentguard.worker.investigating:describe_investigator",
+    "describe_investigator": "agentguard.worker.describing:describe_investigator",
     "recall": "agentguard.worker.remembering:recall",
 }
