@@ -21,6 +21,8 @@ class Statement(Model):
     text: str
     code: bool = False
     """A command or a piece of a file, whose lines and spaces matter."""
+    depth: int = 0
+    """Above 0, it belongs under the nearest earlier statement of a lesser depth."""
     citations: tuple[int, ...]
 
 

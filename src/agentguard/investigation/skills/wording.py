@@ -1,0 +1,61 @@
+"""A question's language, and its words apart from those that only frame it."""
+
+import re
+
+from agentguard.investigation.skills.fields import Language
+from agentguard.retrieval.terms import terms_of
+
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_FRAMING = re.compile(
+    r"""\b(?:(?:and\s+)?what\s+do(?:es)?\s+(?:our|the|my)\s+(?:runbooks?|playbooks?|docs?)\s+say(?:\s+(?:about|for|on))?
+      |(?:is\s+there|show\s+me|find|what\s+is|where\s+is)\s+(?:a|the|our)\s+(?:runbook|playbook)(?:\s+(?:for|on|about))?
+      |(?:and\s+)?what\s+(?:should|do|can)\s+(?:i|we)\s+do(?:\s+(?:about|when|if|now))?
+      |(?:and\s+)?how\s+(?:do|can|should|would)\s+(?:i|we|you)(?:\s+(?:fix|mitigate|resolve|handle|troubleshoot)(?:\s+it)?)?
+      |what\s+do\s+we\s+know\s+(?:about|of)|summari[sz]e(?:\s+the\s+evidence)?(?:\s+(?:on|about|for))?
+      |(?:make|write|give\s+me|draft)\s+a\s+(?:validation\s+|rollback\s+)?plan(?:\s+(?:for|to))?
+      |(?:validation|verification)\s+plan(?:\s+for)?|(?:what\s+are\s+)?the\s+steps\s+(?:to|for)
+      |tell\s+me\s+about|walk\s+me\s+through|please)\b
+    |^\s*(?:explain|describe|triage|plan)\b:?
+    |请问|请|帮我|(?:应该|该)?怎么(?:办|处理|解决|排查|修复)|(?:应该|该)?如何(?:处理|解决|排查|修复)|是什么意思
+    |(?:运维|操作)?手册(?:里|上|中)?(?:是)?怎么说的?|(?:解释|介绍|总结|汇总)(?:一下)?|(?:制定|做)(?:一个|一份|个)?计划""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CHECKING = re.compile(
+    r"\b(?:and\s+)?(?:verify|validate|roll\s*(?:it\s+|this\s+|that\s+)?back)(?:\s+(?:it|that|the\s+fix(?:\s+for|\s+of)?))?\b"
+    r"|(?:如何|怎么|怎样)?(?:验证|回滚)|的修复",
+    re.IGNORECASE,
+)
+_EDGES = " ,.:;?!-\uff0c\u3002\uff1a\uff1b\uff1f\uff01"
+_ASKING = frozenset(
+    terms_of(
+        "what why how when where which who do does did can could should would will our my me you your there "
+        "about say mean work if not no so then than these those they them been being get got use "
+        "的 了 是 吗 呢 和 与 在 我 们 这 那 个 什 么 怎 如 何 它 什么 怎么 如何 我们 这个"
+    )
+)
+
+
+def language_of(text: str) -> Language:
+    return "zh" if _HAN.search(text) and not _KANA.search(text) else "en"
+
+
+def topic_of(text: str) -> str:
+    """What to search for. "What does our runbook say about" is in no runbook, and would count against each."""
+    bare = _FRAMING.sub(" ", text)
+    return text if bare == text else " ".join(bare.split()).strip(_EDGES)
+
+
+def without_checking(text: str) -> str:
+    """What is to be verified or rolled back."""
+    return " ".join(_CHECKING.sub(" ", text).split()).strip(_EDGES)
+
+
+def telling_terms(text: str) -> set[str]:
+    """A lone Chinese character says too little."""
+    return {term for term in terms_of(text) if len(term) > 1} - _ASKING
+
+
+def share(terms: set[str], text: str) -> float:
+    """Of the terms, how many the text holds."""
+    return len(terms.intersection(terms_of(text))) / len(terms) if terms else 0
