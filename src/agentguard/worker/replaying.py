@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from agentguard.diagnosis.recorded import recording_of
 from agentguard.evaluation.rehearsal import Rehearser
 from agentguard.ledger.appending import append_once
 from agentguard.ledger.claims import Job
@@ -19,7 +20,6 @@ from agentguard.sandbox.opening import open_sandbox
 from agentguard.snapshots.limits import Quota
 from agentguard.snapshots.store import Store
 from agentguard.trace.events import Event
-from agentguard.worker.diagnosing import recording_of
 from agentguard.worker.handlers import Tools
 
 

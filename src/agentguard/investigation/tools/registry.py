@@ -1,4 +1,4 @@
-"""Every tool that one investigation may call. It runs what it is told: the gateway's leave is the caller's."""
+"""Every tool that one investigation may call. Asking the gateway first is the business of its caller."""
 
 import asyncio
 from collections.abc import AsyncIterator

@@ -1,0 +1,1 @@
+"""What imports what, at one revision. The code is read and never run."""
