@@ -66,15 +66,16 @@ spec:
                   Cannot be updated.
                 properties:
                   kind:
-                    description: 'AgentRun for a held call, and RecoveryPlan for a plan. Default: AgentRun. Set
-                      by the approver. Cannot be updated.'
+                    description: 'AgentRun for a held call, RecoveryPlan for a plan, and Investigation for the investigator''s
+                      call. Default: AgentRun. Set by the approver. Cannot be updated.'
                     enum:
                     - AgentRun
                     - RecoveryPlan
+                    - Investigation
                     type: string
                   name:
-                    description: The subject's name, in the Approval's namespace. Set by the approver. Cannot be
-                      updated.
+                    description: The subject's name, in the Approval's namespace. An investigation's is its id,
+                      with `-` for `_`. Set by the approver. Cannot be updated.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string

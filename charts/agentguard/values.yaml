@@ -13,10 +13,10 @@ gateway:
 
 worker:
   replicas: 1
-  resources:
-    requests: {cpu: 100m, memory: 512Mi}
-    limits: {memory: 2Gi}
-  # For similar cases. Each is the name of one that the image holds, a folder under /models, or none.
+  resources: # each of its three lanes is a process, and may load the models
+    requests: {cpu: 100m, memory: 1Gi}
+    limits: {memory: 3Gi}
+  # For similar cases and the knowledge base. Each is the name of one that the image holds, a folder under /models, or none.
   models:
     embedding: "" # the image's default
     reranking: "" # a cross-encoder; by default there is none
@@ -27,6 +27,14 @@ worker:
     name: ""
     existingSecret: "" # holds key
     timeoutSeconds: 60
+
+# What answers `kubectl agentguard ask`, in the worker.
+investigator:
+  volumes: {} # by name, each mounted read-only at /mnt/NAME, such as {code: {persistentVolumeClaim: {claimName: clones}}}
+  repositories: [] # such as {name: shop, namespaces: [shop], path: /mnt/code/shop}
+  servers: [] # MCP servers, such as {name: tickets, namespaces: [shop], url: "https://tickets.example.com/mcp"}
+  skills: "" # a folder of your own skills, under /mnt
+  teachingAccounts: [] # NAMESPACE/NAME of each service account that may teach, given the role too
 
 # Copies of each run's workspace, kept in the database for as long as the run.
 snapshots:

@@ -8,7 +8,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from agentguard.gateway.cluster.people import PeopleRoutes
 from agentguard.gateway.core import Core
-from agentguard.kube.people_calls import LARGE_CALLS, PATH, Call, Ticket
+from agentguard.kube.people_calls import OFFERED, Call, Ticket
 from agentguard.ledger.database import Database
 from agentguard.resources.ledger_ticket import LedgerTicketSpec
 from tests.casework.support import node
@@ -33,7 +33,7 @@ async def test_only_a_person_with_the_verb_writes_and_in_their_own_name(gateway,
     async def call(user, method, **request):
         ticket = Ticket(namespace="shop", secret=user.ljust(32))
         body = Call(ticket=ticket, namespace="shop", method=method, request=request).model_dump_json()
-        async with client.post(LARGE_CALLS.get(method, PATH), data=body) as response:
+        async with client.post(OFFERED[method].path, data=body) as response:
             return json.loads((await response.text()).splitlines()[0])
 
     opening = [json.dumps({"kind": "open", "title": "T", "text": "é" * 60_000})]

@@ -123,6 +123,10 @@ def test_the_network_policies_select_the_real_pods(admin):
         listening = {port["containerPort"] for port in pods[component]["containers"][0]["ports"]}
         assert {port["port"] for rule in policy["ingress"] for port in rule["ports"]} == listening
 
+    agents = admin.get("networkpolicy/agentguard-gateway")["spec"]["ingress"][0]["from"]
+    ours = [peer["podSelector"] for peer in agents if "namespaceSelector" not in peer]
+    assert {name for each in ours for name in selected(each)} - {"test"} == {"worker"}
+
     postgres = admin.get("networkpolicy/agentguard-postgres")["spec"]
     callers = {name for peer in postgres["ingress"][0]["from"] for name in selected(peer["podSelector"])}
     assert callers - {"evaluation"} == {"gateway", "worker", "operator", "migrate"}

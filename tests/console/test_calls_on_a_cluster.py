@@ -8,9 +8,9 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from agentguard.gateway.cluster.people import _OFFERED, PeopleRoutes
+from agentguard.gateway.cluster.people import PeopleRoutes
 from agentguard.gateway.core import Core
-from agentguard.kube.people_calls import PATH, Call, Ticket
+from agentguard.kube.people_calls import OFFERED, PATH, Call, Ticket
 from agentguard.ledger.database import Database
 from agentguard.resources.ledger_ticket import LedgerTicketSpec
 from tests.gateway.process import bash
@@ -59,9 +59,9 @@ async def test_a_wait_takes_the_right_to_list_and_keeps_no_reader_waiting(gatewa
 
 async def test_no_call_is_answered_in_a_namespace_where_the_caller_has_no_role(call):
     needed = {"StartReplay": {"decisions": {}}}
-    replies = {method: await call(method, "bank", **needed.get(method, {})) for method in _OFFERED}
+    replies = {method: await call(method, "bank", **needed.get(method, {})) for method in OFFERED}
     reasons = {method: reply.get("failure", {}).get("reason") for method, reply in replies.items()}
-    assert reasons == dict.fromkeys(_OFFERED, "Forbidden")
+    assert reasons == dict.fromkeys(OFFERED, "Forbidden")
 
 
 async def test_an_id_from_another_namespace_is_not_found(gateway, call):

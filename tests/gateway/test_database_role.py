@@ -56,3 +56,13 @@ async def test_it_decides_holds_and_releases_but_cannot_answer_or_set_policy(lim
         assert (await core.admission.submit(run, bash("deploy"), size=0)).allowed
         await owner.database.rows("UPDATE requests SET expires = now()")
         assert await core.ledger.runs.remove_idle(timedelta()) == 1
+
+
+async def test_no_table_is_left_without_a_grant_by_oversight(limited):
+    _, url = limited
+    with psycopg.connect(url) as connection:
+        closed = connection.execute(
+            "SELECT relname FROM pg_class WHERE relnamespace = 'agentguard'::regnamespace AND relkind = 'r'"
+            " AND NOT has_table_privilege(oid, 'SELECT')"
+        )
+        assert {name for [name] in closed} == {"notices"}

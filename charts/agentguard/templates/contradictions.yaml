@@ -22,6 +22,35 @@
     {{- fail "A model under /models needs its volume. Set worker.models.volume." }}
   {{- end }}
 {{- end }}
+{{- with .Values.investigator }}
+  {{- $paths := compact (list .skills) }}
+  {{- range .repositories }}{{ $paths = append $paths .path }}{{ end }}
+  {{- range .servers }}{{ range .headers }}{{ $paths = append $paths .file }}{{ end }}{{ end }}
+  {{- range $paths }}
+    {{- $name := index (splitList "/" .) 2 }}
+    {{- if not (hasKey $.Values.investigator.volumes $name) }}
+      {{- fail (printf "The investigator's %s is on no volume. Set investigator.volumes.%s." . $name) }}
+    {{- end }}
+  {{- end }}
+  {{- range $server := .servers }}
+    {{- range $name, $tool := .tools }}
+      {{- if and .compensation (eq (.effect | default "") "read") }}
+        {{- fail (printf "investigator.servers: %s.%s only reads, so it needs no compensation. Remove one of the two." $server.name $name) }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- range $what := list "repositories" "servers" }}
+    {{- $seen := dict }}
+    {{- range $offer := get $.Values.investigator $what }}
+      {{- range .namespaces }}
+        {{- if hasKey $seen (print . "/" $offer.name) }}
+          {{- fail (printf "investigator.%s has two named %s for the namespace %s. Rename one." $what $offer.name .) }}
+        {{- end }}
+        {{- $_ := set $seen (print . "/" $offer.name) true }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
 {{- with .Values.telemetry.otlp }}
   {{- if and (or .existingSecret .tlsSecret .env) (not .endpoint) }}
     {{- fail "No span is sent without a collector. Set telemetry.otlp.endpoint, or unset existingSecret, tlsSecret and env." }}

@@ -66,6 +66,9 @@ spec:
             - {name: AGENTGUARD_SNAPSHOT_TREE_MIB, value: {{ .Values.snapshots.treeMiB | int | quote }}}
             - {name: AGENTGUARD_SNAPSHOT_NAMESPACE_MIB, value: {{ .Values.snapshots.namespaceMiB | int | quote }}}
             - {name: AGENTGUARD_EVALUATION_NAMESPACE_MIB, value: {{ .Values.evaluation.namespaceMiB | int | quote }}}
+            {{- with .Values.investigator.teachingAccounts }}
+            - {name: AGENTGUARD_TEACHING_ACCOUNTS, value: {{ join " " . | quote }}}
+            {{- end }}
             {{- include "agentguard.telemetryEnvironment" . | indent 12 }}
           ports:
             - {name: agents, containerPort: 7443}

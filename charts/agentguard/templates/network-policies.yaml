@@ -22,6 +22,9 @@ spec:
           podSelector:
             matchExpressions: [{key: agentguard.dev/applies-to, operator: Exists}]
         - {{ toJson $test }}
+        - podSelector: # for the investigator's tool calls
+            matchLabels:
+              {{- include "agentguard.selector" "worker" | nindent 14 }}
         # So that the probe meets no obstacle but the sandbox namespace's own policy, which it tests.
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: {{ .Values.sandbox.namespace | quote }}}

@@ -1,4 +1,14 @@
 {{- $worker := .Values.worker -}}
+{{- $investigator := .Values.investigator -}}
+{{- $tools := pick $investigator "repositories" "servers" | merge (dict "version" "agentguard.tools.v1") | toYaml -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "agentguard.metadata" (list $ "worker") | nindent 2 }}
+data:
+  tools.yaml: |
+    {{- $tools | nindent 4 }}
+---
 apiVersion: v1
 kind: Service
 metadata:
@@ -22,6 +32,8 @@ spec:
     metadata:
       labels:
         {{- include "agentguard.selector" "worker" | nindent 8 }}
+      annotations:
+        agentguard.dev/tools: {{ sha256sum $tools }} # so that they are in force when an upgrade returns
     spec:
       {{- include "agentguard.pod" . | nindent 6 }}
       serviceAccountName: agentguard-worker
@@ -31,6 +43,10 @@ spec:
           command: [python, -m, agentguard.worker.cluster]
           env:
             {{- include "agentguard.workerEnvironment" . | nindent 12 }}
+            - {name: AGENTGUARD_TOOLS, value: /etc/agentguard/tools.yaml}
+            {{- with $investigator.skills }}
+            - {name: AGENTGUARD_SKILLS, value: {{ quote . }}}
+            {{- end }}
             {{- include "agentguard.telemetryEnvironment" . | indent 12 }}
           ports:
             - {name: metrics, containerPort: 9090}
@@ -38,12 +54,24 @@ spec:
           resources: {{ toJson $worker.resources }}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            - {name: identity, mountPath: /var/run/secrets/agentguard.dev, readOnly: true}
+            - {name: tools, mountPath: /etc/agentguard, readOnly: true}
+            {{- range $name, $_ := $investigator.volumes }}
+            - {name: mnt-{{ $name }}, mountPath: /mnt/{{ $name }}, readOnly: true}
+            {{- end }}
             {{- include "agentguard.telemetryMounts" . | indent 12 }}
             {{- if $worker.models.volume }}
             - {name: models, mountPath: /models, readOnly: true}
             {{- end }}
       volumes:
         - {name: tmp, emptyDir: {}}
+        - name: identity # what the gateway knows the investigator by
+          projected:
+            sources: [{serviceAccountToken: {audience: agentguard, path: token}}]
+        - {name: tools, configMap: {name: agentguard-worker}}
+        {{- range $name, $volume := $investigator.volumes }}
+        - {{ merge (dict "name" (print "mnt-" $name)) $volume | toJson }}
+        {{- end }}
         {{- include "agentguard.telemetryVolumes" . | indent 8 }}
         {{- with $worker.models.volume }}
         - {{ merge (dict "name" "models") . | toJson }}

@@ -5,7 +5,7 @@ any other.
 """
 
 from shlex import quote
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -22,14 +22,92 @@ from agentguard.v1 import evaluations_pb2, people_pb2
 EVALUATION_METHODS = evaluations_pb2.DESCRIPTOR.services_by_name["EvaluationService"].methods_by_name
 METHODS = {**people_pb2.DESCRIPTOR.services_by_name["PeopleService"].methods_by_name, **EVALUATION_METHODS}
 PATH = "/v1/people"
-IMPORT_PATH = f"{PATH}/import"  # takes a larger call
-PUSH_PATH = f"{PATH}/push"  # likewise
-LARGE_CALLS = {"ImportCases": IMPORT_PATH, "OpenCasework": IMPORT_PATH} | dict.fromkeys(
-    ("PushSet", "PushSetFiles", "PushCorpus"), PUSH_PATH
-)
-WAIT = "WaitForChanges"  # an open console always has one under way, so these are counted apart
+IMPORT_PATH, PUSH_PATH, TEACH_PATH = (f"{PATH}/{each}" for each in ("import", "push", "teach"))
 NAMESPACE_PATTERN = r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 Namespace = Annotated[str, Field(pattern=NAMESPACE_PATTERN)]
+
+
+class Offer(NamedTuple):
+    path: str = PATH
+    """The others take a larger call."""
+    waits_for: Literal["", "worker", "news"] = ""
+    """A call that waits leaves the database to others. An open console always waits for news."""
+
+
+_PLAIN, _ON_A_WORKER, _FOR_NEWS = Offer(), Offer(waits_for="worker"), Offer(waits_for="news")
+_IMPORT, _PUSH, _TEACH = Offer(IMPORT_PATH), Offer(PUSH_PATH), Offer(TEACH_PATH)
+
+# Each of these keeps to its caller's scope. Verdicts and resources go through the API server instead.
+OFFERED = {
+    "WaitForChanges": _FOR_NEWS,
+    # Runs
+    "ListRuns": _PLAIN,
+    "GetRun": _PLAIN,
+    "ReadEvents": _PLAIN,
+    "FindEvents": _PLAIN,
+    "ReadObjects": _PLAIN,
+    "ContinueRun": _PLAIN,
+    "GetDiagnosis": _PLAIN,
+    "StartReplay": _PLAIN,
+    "PollReplay": _PLAIN,
+    # Decisions and policies
+    "ListHolds": _PLAIN,
+    "ListSettledHolds": _PLAIN,
+    "GetHold": _PLAIN,
+    "GetDecision": _PLAIN,
+    "WriteException": _PLAIN,
+    "GetPolicies": _PLAIN,
+    "CountHits": _PLAIN,
+    "ListHits": _PLAIN,
+    # Plans
+    "ListPlans": _PLAIN,
+    "GetPlan": _PLAIN,
+    "GetFrontier": _ON_A_WORKER,
+    "ProposePlan": _PLAIN,
+    "CancelPlan": _PLAIN,
+    "UndoPlan": _PLAIN,
+    # Cases
+    "ListCases": _PLAIN,
+    "GetCase": _PLAIN,
+    "ConfirmCase": _PLAIN,
+    "RetireCases": _PLAIN,
+    "SearchCases": _ON_A_WORKER,
+    "ImportCases": _IMPORT,
+    "FindFrozen": _PLAIN,
+    "OpenCasework": _IMPORT,
+    "AppendToCasework": _PLAIN,
+    "ListCasework": _PLAIN,
+    "ReadCasework": _PLAIN,
+    "AskAboutStep": _PLAIN,
+    # Evaluations
+    "PushSet": _PUSH,
+    "PushSetFiles": _PUSH,
+    "PushCorpus": _PUSH,
+    "ListEvaluationData": _PLAIN,
+    "ReadSealedRun": _PLAIN,
+    "RemovePushed": _PLAIN,
+    # Knowledge
+    "AddDocuments": _TEACH,
+    "ListDocuments": _PLAIN,
+    "GetDocument": _PLAIN,
+    "RemoveDocuments": _PLAIN,
+    "GetKnowledgeStats": _PLAIN,
+    "SearchKnowledge": _ON_A_WORKER,
+    # Investigations
+    "Ask": _PLAIN,
+    "ListInvestigations": _PLAIN,
+    "WatchInvestigation": _FOR_NEWS,
+    "InspectInvestigation": _PLAIN,
+    "SteerInvestigation": _PLAIN,
+    "DeleteInvestigation": _PLAIN,
+    "DescribeInvestigator": _ON_A_WORKER,
+    # Memories
+    "ImportMemories": _TEACH,
+    "ListMemories": _PLAIN,
+    "RecallMemories": _ON_A_WORKER,
+    "ForgetMemories": _PLAIN,
+    "GetMemoryStats": _PLAIN,
+}
 
 
 class BadTicketError(NotPermittedError):

@@ -44,9 +44,17 @@ GRANT SELECT, INSERT, UPDATE ON collections, documents, embedding_progress TO {r
 GRANT SELECT, INSERT (id, run_id, kind, tree, expected, text, plan_id, request_id, due),
     UPDATE (state, due, unanswered, detail) ON orders TO {role};
 GRANT SELECT, INSERT, UPDATE, DELETE ON sandbox_attempts, passes TO {role};
-GRANT EXECUTE ON FUNCTION use_embedding_model, withdraw_request, withdraw_held_calls TO {role};
+GRANT EXECUTE ON FUNCTION use_embedding_model, withdraw_request TO {role};
 GRANT SELECT, INSERT, UPDATE ON plans TO {role};
 GRANT SELECT, INSERT, UPDATE, DELETE ON checkpoints, checkpoint_blobs, checkpoint_writes TO {role};
+"""
+# The knowledge base, investigations and memories, which both of them write.
+_INVESTIGATOR_RIGHTS = """
+GRANT SELECT, INSERT, UPDATE, DELETE ON knowledge_sources, knowledge_documents, knowledge_chunks TO {role};
+GRANT SELECT, INSERT, UPDATE ON knowledge_embedder TO {role};
+GRANT SELECT, INSERT, UPDATE, DELETE ON investigations, memories TO {role};
+GRANT SELECT, INSERT ON investigation_events, learned_plans TO {role};
+GRANT EXECUTE ON FUNCTION withdraw_held_calls TO {role};
 """
 # And so have an evaluation's shards. It can take back no attempt and no prediction.
 _EVALUATION_RIGHTS = """
@@ -100,7 +108,7 @@ async def migrate(database: Database, *, gateway_role: str = "") -> None:
                 await connection.execute(MIGRATIONS[version].read_bytes())
                 await connection.execute("INSERT INTO migrations (version) VALUES (%s)", [version])
             if gateway_role:
-                rights = sql.SQL(_GATEWAY_RIGHTS + _WORKER_RIGHTS + _EVALUATION_RIGHTS)
+                rights = sql.SQL(_GATEWAY_RIGHTS + _WORKER_RIGHTS + _INVESTIGATOR_RIGHTS + _EVALUATION_RIGHTS)
                 await connection.execute(rights.format(role=sql.Identifier(gateway_role)))
             await database.read_clock(connection)
 

@@ -45,7 +45,8 @@ class Approvals:
             outcome, subject = Finding(False, "Invalid", str(error)), None
         else:
             outcome = await self._judge(document, spec)
-            subject = self._subjects[spec.subject.kind].newest(key._replace(name=spec.subject.name))
+            cache = self._subjects.get(spec.subject.kind)  # an investigation is no resource
+            subject = cache.newest(key._replace(name=spec.subject.name)) if cache else None
         log.info("approval judged", **key._asdict(), reason=outcome.reason, message=outcome.message)
         for about in filter(None, [document, subject]):
             message = f"Approval {key.name}: {outcome.message}"
@@ -93,7 +94,11 @@ class Approvals:
             hold = await self._ledger.requests.find(spec.request)
         except NotFoundError:
             return None
-        subject = Subject.of(run=hold["run_name"], plan=hold.get("plan_name", ""))
+        subject = Subject.of(
+            run=hold["run_name"],
+            plan=hold.get("plan_name", ""),
+            investigation=hold.get("investigation_id", ""),
+        )
         return hold if (hold["namespace"], subject) == (namespace, spec.subject) else None
 
 

@@ -11,13 +11,15 @@ from agentguard.trace.terms import Line
 class Subject(Part):
     """What holds the request. The approver needs the verb `approve` on it."""
 
-    kind: Literal["AgentRun", "RecoveryPlan"] = "AgentRun"
-    """AgentRun for a held call, and RecoveryPlan for a plan."""
+    kind: Literal["AgentRun", "RecoveryPlan", "Investigation"] = "AgentRun"
+    """AgentRun for a held call, RecoveryPlan for a plan, and Investigation for the investigator's call."""
     name: Name
-    """The subject's name, in the Approval's namespace."""
+    """The subject's name, in the Approval's namespace. An investigation's is its id, with `-` for `_`."""
 
     @classmethod
-    def of(cls, *, run: str, plan: str) -> Self:
+    def of(cls, *, run: str, plan: str, investigation: str = "") -> Self:
+        if investigation:
+            return cls(kind="Investigation", name=investigation.replace("_", "-"))
         return cls(kind="RecoveryPlan", name=plan) if plan else cls(name=run)
 
 

@@ -1,5 +1,5 @@
 {{- /* None is aggregated into view, edit or admin: who reads the ledger, or approves, is a choice. */}}
-{{- range $role := list "viewer" "author" "approver" "snapshot-reader" }}
+{{- range $role := list "viewer" "author" "approver" "snapshot-reader" "asker" "teacher" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -27,6 +27,11 @@ rules:
   {{- else if eq $role "approver" }}
   - {apiGroups: [agentguard.dev], resources: [approvals], verbs: [create]}
   - {apiGroups: [agentguard.dev], resources: [agentruns], verbs: [approve, confirm]}
-  - {apiGroups: [agentguard.dev], resources: [recoveryplans], verbs: [approve]}
+  - {apiGroups: [agentguard.dev], resources: [recoveryplans, investigations], verbs: [approve]}
+  {{- else if eq $role "asker" }}
+  # Its answers quote the namespace's repositories, and what its tools give.
+  - {apiGroups: [agentguard.dev], resources: [investigations], verbs: [ask]}
+  {{- else if eq $role "teacher" }}
+  - {apiGroups: [agentguard.dev], resources: [knowledge], verbs: [teach]} # documents and memories
   {{- end }}
 {{- end }}

@@ -12,11 +12,10 @@ from agentguard.client.cluster.api_server import ApiServer, NoClusterError, path
 from agentguard.errors import AgentGuardError, NotFoundError, NotPermittedError, UnavailableError
 from agentguard.kube.names import GATEWAY, GROUP, VERSION
 from agentguard.kube.people_calls import (
-    LARGE_CALLS,
-    PATH,
-    WAIT,
+    OFFERED,
     BadTicketError,
     Call,
+    Offer,
     Reply,
     Ticket,
     how_to_grant,
@@ -73,9 +72,9 @@ class Tunnel:
     def _call(self, ticket: Ticket, method: str, request: Document) -> list[Document]:
         call = Call(ticket=ticket, namespace=self._namespace or None, method=method, request=request)
         service = f"/api/v1/namespaces/{self.guard_namespace}/services/https:{GATEWAY}:people"
-        path = LARGE_CALLS.get(method, PATH)
+        path, waits_for = OFFERED.get(method, Offer())  # the gateway words the refusal of any other
         try:
-            with nullcontext() if method == WAIT else self._turns:
+            with nullcontext() if waits_for == "news" else self._turns:
                 answer = self._api.post(f"{service}/proxy{path}", call.model_dump_json())
             replies = [Reply.model_validate_json(line) for line in answer.split("\n") if line]
         except NoClusterError:

@@ -19,7 +19,7 @@ def create_approval(api: ApiServer, hold: Hold, *, approver: str, approve: bool,
     """Returns its name."""
     try:
         spec = ApprovalSpec(
-            subject=Subject.of(run=hold.run_name, plan=hold.plan_name),
+            subject=Subject.of(run=hold.run_name, plan=hold.plan_name, investigation=hold.investigation_id),
             request=hold.id,
             digest=hold.digest,
             decision="Approve" if approve else "Deny",

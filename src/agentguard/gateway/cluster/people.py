@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from traceback import format_tb
+from typing import NamedTuple
 
 import structlog
 from aiohttp import web
@@ -19,8 +20,9 @@ from agentguard import __version__
 from agentguard.diagnosis.cases.files import MAX_IMPORT_BYTES
 from agentguard.errors import AgentGuardError, InvalidInputError, NotPermittedError, UnavailableError
 from agentguard.evaluation.cluster.folders import MAX_FILE_BYTES, namespace_room
+from agentguard.gateway.callers import Verb
 from agentguard.gateway.cluster.evaluations import EvaluationService
-from agentguard.gateway.cluster.rights import PUSH, ClusterPerson
+from agentguard.gateway.cluster.rights import PUSH, ClusterPerson, Right, teaching_accounts
 from agentguard.gateway.cluster.tickets import Tickets
 from agentguard.gateway.core import Core
 from agentguard.gateway.people_service import PeopleService
@@ -28,39 +30,39 @@ from agentguard.kube.people_calls import (
     EVALUATION_METHODS,
     IMPORT_PATH,
     METHODS,
+    OFFERED,
     PATH,
     PUSH_PATH,
-    WAIT,
+    TEACH_PATH,
     Call,
     Caller,
     Failure,
+    Offer,
     Reply,
 )
 from agentguard.trace.validation import invalid
 from agentguard.v1 import people_pb2 as pb
 
-# Each of these keeps to its caller's scope. Verdicts and resources go through the API server instead.
-_OFFERED = {"ListRuns", "GetRun", "ReadEvents", "ContinueRun", "ListHolds", "GetHold", "WriteException"}
-_OFFERED |= {"ListSettledHolds", "GetDecision"}
-_OFFERED |= {"ListCases", "GetCase", "ConfirmCase", "RetireCases", "SearchCases", "ImportCases"}
-_OFFERED |= {"FindEvents", "ReadObjects", "FindFrozen"}
-_OFFERED |= {"ListPlans", "GetPlan", "GetFrontier", "ProposePlan", "CancelPlan", "UndoPlan"}
-_OFFERED |= {"GetDiagnosis", "StartReplay", "PollReplay", "WaitForChanges"}
-_OFFERED |= {"OpenCasework", "AppendToCasework", "ListCasework", "ReadCasework", "AskAboutStep"}
-_OFFERED |= {"GetPolicies", "CountHits", "ListHits"}
-_OFFERED |= set(EVALUATION_METHODS)
-_ONLY_WAIT = {"SearchCases", "WaitForChanges"}
 
-_LARGEST_CALL_BYTES = {
-    PATH: 64 * 2**10,
-    IMPORT_PATH: 2 * MAX_IMPORT_BYTES,  # JSON in JSON is escaped
-    PUSH_PATH: 3 * MAX_FILE_BYTES // 2,  # and bytes are in base64
+class _Door(NamedTuple):
+    largest: int
+    """In bytes."""
+    right: Verb | Right | None = None
+    """Checked before the rest of a large call is read."""
+
+
+_DOORS = {
+    PATH: _Door(64 * 2**10),
+    IMPORT_PATH: _Door(2 * MAX_IMPORT_BYTES, "confirm"),  # JSON in JSON is escaped
+    TEACH_PATH: _Door(16 * 2**20, "teach"),
+    PUSH_PATH: _Door(3 * MAX_FILE_BYTES // 2, PUSH),  # and bytes are in base64
 }
 _CALL_SECONDS = 60
 _EVENT_BYTES_A_CALL = 4 * 2**20  # the caller asks for the rest, and so is checked again
 _CALLS_A_PERSON, _WAITS_A_PERSON = 8, 32
 # Neither made-up tickets nor readers may take the API server, or the database's connections, from agents.
 _CHECKS_AT_ONCE, _READS_AT_ONCE = 4, 3
+_SAME_RELEASE = f"Use the plugin of the gateway's own release, {__version__}."
 log = structlog.get_logger()
 
 
@@ -68,13 +70,13 @@ class PeopleRoutes:
     def __init__(self, core: Core, api: AsyncClient, tickets: Tickets) -> None:
         self._evaluations = EvaluationService(core.ledger.database, namespace_room())
         self._service, self._runs = PeopleService(core, nullcontext), core.ledger.runs
-        self._api, self._tickets = api, tickets
+        self._api, self._tickets, self._teaching_accounts = api, tickets, teaching_accounts()
         self._checks, self._reads = asyncio.Semaphore(_CHECKS_AT_ONCE), asyncio.Semaphore(_READS_AT_ONCE)
         self._calls = Counter[tuple[str, bool]]()
         self._importing = asyncio.Lock()  # one large body in memory at a time
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.post(path, self._answer) for path in _LARGEST_CALL_BYTES]
+        return [web.post(path, self._answer) for path in _DOORS]
 
     async def _answer(self, request: web.Request) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": "application/jsonl"})
@@ -105,27 +107,26 @@ class PeopleRoutes:
 
     async def _admit(self, request: web.Request, response: web.StreamResponse) -> None:
         """Until a caller is known to have the right, they get neither the imports' turn nor its memory."""
-        opening = await _next_bytes(request, _LARGEST_CALL_BYTES[PATH])
-        caller, importing = _caller_in(opening), request.path != PATH
+        opening = await _next_bytes(request, _DOORS[PATH].largest)
+        caller, right = _caller_in(opening), _DOORS[request.path].right
         async with self._checks:
             user = await self._tickets.holder(caller.ticket)
-        person = ClusterPerson(self._api, self._runs, user, caller.namespace or "")
-        with self._counted(person.name, waits=caller.method == WAIT and not importing):
-            if request.path == IMPORT_PATH:
-                with _refusal_logged(person, "ImportCases"):
-                    await person.scope("confirm")
-            elif request.path == PUSH_PATH:
-                with _refusal_logged(person, "PushSet"):
-                    await person.require(PUSH)
-            async with self._importing if importing else nullcontext():
+        person = ClusterPerson(self._api, self._runs, user, caller.namespace or "", self._teaching_accounts)
+        follows_news = not right and OFFERED.get(caller.method, Offer()).waits_for == "news"
+        with self._counted(person.name, waits=follows_news):
+            if right:
+                with _refusal_logged(person, caller.method[:64]):
+                    await (person.require(right) if isinstance(right, Right) else person.scope(right))
+            async with self._importing if right else nullcontext():
                 await self._carry_out(await _call_in(request, opening), person, request, response)
 
     async def _carry_out(
         self, call: Call, person: ClusterPerson, request: web.Request, response: web.StreamResponse
     ) -> None:
-        messages, sent = self._messages(call, person), 0
+        offer, sent = _offer_of(call, request.path), 0
+        messages = self._messages(call, person)
         while call.method != "ReadEvents" or sent < _EVENT_BYTES_A_CALL:
-            async with nullcontext() if call.method in _ONLY_WAIT else self._reads:
+            async with nullcontext() if offer.waits_for else self._reads:
                 message = await anext(messages, None)
             if message is None:
                 return
@@ -179,7 +180,7 @@ def _caller_in(opening: bytes) -> Caller:
 
 
 async def _call_in(request: web.Request, opening: bytes) -> Call:
-    largest = _LARGEST_CALL_BYTES[request.path]
+    largest = _DOORS[request.path].largest
     body = opening + await _next_bytes(request, largest + 1 - len(opening))
     if len(body) > largest:
         raise InvalidInputError(f"is over {largest >> 10} KiB", place="call")
@@ -189,14 +190,21 @@ async def _call_in(request: web.Request, opening: bytes) -> Call:
         raise invalid(error, place="call") from None
 
 
+def _offer_of(call: Call, path: str) -> Offer:
+    """A small call may come by the plain path. A large path's turn is for its own calls alone."""
+    offer = OFFERED.get(call.method)
+    if offer is None or path not in (PATH, offer.path):
+        where = f" at {path}" if offer else ""
+        raise InvalidInputError(f"This gateway does not offer {call.method}{where}", fix=_SAME_RELEASE)
+    return offer
+
+
 def _request_in(call: Call) -> Message:
-    fix = f"Use the plugin of the gateway's own release, {__version__}."
-    if call.method not in _OFFERED:
-        raise InvalidInputError(f"This gateway does not offer {call.method}", fix=fix)
     try:
         request = ParseDict(call.request, GetMessageClass(METHODS[call.method].input_type)())
     except ParseError as error:
-        raise InvalidInputError(str(error).partition("\n")[0][:200], place="request", fix=fix) from None
+        problem = str(error).partition("\n")[0][:200]
+        raise InvalidInputError(problem, place="request", fix=_SAME_RELEASE) from None
     if isinstance(request, pb.ReadEventsRequest):
         request.follow = False  # a stream that stayed open would outlive its caller's rights
     return request

@@ -1,5 +1,6 @@
 """What a person may do with the ledger: the API server is asked, on every call."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,8 +18,8 @@ from agentguard.ledger.runs import Runs
 from agentguard.ledger.scope import Scope
 from agentguard.resources.ledger_ticket import LedgerTicketSpec
 
-# A person's alone. An agent that could confirm would write what others are told.
-_ACTS = ("approve", "confirm")
+# A person's alone. An agent that could confirm or teach would write what others are told.
+_ACTS = ("approve", "confirm", "teach")
 # As in the admission policy agentguard-approvals.
 _MACHINES = re.compile(r"system:(serviceaccount:|node:|bootstrap:|kube-|apiserver$|anonymous$)")
 _MACHINE_GROUPS = {"system:serviceaccounts", "system:nodes", "system:unauthenticated"}
@@ -37,6 +38,22 @@ REMOVE_SETS = Right("delete", "frozenevaluations/sets", "author")
 LIST_SETS = Right("list", "frozenevaluations/sets", "viewer")
 LIST_POLICIES = Right("list", "agentpolicies", "viewer")
 FETCH = Right("get", "frozenevaluations/results", "viewer")
+_RIGHTS: dict[Verb, Right] = {
+    "get": Right("get", "agentruns/ledger", "viewer"),
+    "list": Right("list", "agentruns/ledger", "viewer"),
+    "approve": Right("approve", "agentruns", "approver"),
+    "confirm": Right("confirm", "agentruns", "approver"),
+    "snapshots": Right("get", "agentruns/snapshots", "snapshot-reader"),
+    "policies": LIST_POLICIES,
+    "ask": Right("ask", "investigations", "asker"),
+    "teach": Right("teach", "knowledge", "teacher"),
+}
+
+
+def teaching_accounts() -> frozenset[str]:
+    """Those that may teach, given the role too. RBAC alone would let in any account with a wildcard."""
+    named = os.environ.get("AGENTGUARD_TEACHING_ACCOUNTS", "").split()
+    return frozenset(f"system:serviceaccount:{each.replace('/', ':')}" for each in named)
 
 
 @dataclass(frozen=True)
@@ -46,19 +63,20 @@ class ClusterPerson:
     user: LedgerTicketSpec
     namespace: str
     """The one that they asked about. Empty for all."""
+    teaching_accounts: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
         return self.user.username
 
     async def scope(self, verb: Verb, about: str = "") -> Scope:
-        if verb in _ACTS and (_MACHINES.match(self.name) or _MACHINE_GROUPS & set(self.user.groups)):
-            raise NotPermittedError(
-                f"Only a person may do that, and {self.name} is a service account or a part of the cluster"
-            )
-        whole, right = Scope(self.namespace), _right_to(verb)
+        if verb in _ACTS:
+            self._refuse_a_machine(verb)
+        whole, right = Scope(self.namespace), _RIGHTS[verb]
         if await self._allowed(right, whole):
             return whole
+        if not right.resource.startswith("agentruns"):
+            raise self._refusal(right)
         # A role may name single AgentRuns. The refusal is the same whether or not the id exists.
         name = await self.runs.name_behind(about, whole) if "_" in about else about
         if name and await self._allowed(right, one := Scope(self.namespace, name)):
@@ -71,6 +89,17 @@ class ClusterPerson:
     async def require(self, right: Right) -> None:
         if not await self._allowed(right, Scope(self.namespace)):
             raise self._refusal(right)
+
+    def _refuse_a_machine(self, verb: Verb) -> None:
+        if not (_MACHINES.match(self.name) or _MACHINE_GROUPS & set(self.user.groups)):
+            return
+        if verb == "teach" and self.name in self.teaching_accounts:
+            return
+        exception = "An administrator can name a pipeline's account in `investigator.teachingAccounts`."
+        raise NotPermittedError(
+            f"Only a person may do that, and {self.name} is a service account or a part of the cluster",
+            fix=exception if verb == "teach" else "",
+        )
 
     def _refusal(self, right: Right) -> NotPermittedError:
         return NotPermittedError(
@@ -97,13 +126,3 @@ class ClusterPerson:
         with worded_failures():
             review = await self.api.create(SubjectAccessReview(spec=spec))
         return bool(review.status and review.status.allowed)
-
-
-def _right_to(verb: Verb) -> Right:
-    if verb == "policies":
-        return LIST_POLICIES
-    if verb == "snapshots":
-        return Right("get", "agentruns/snapshots", "snapshot-reader")
-    return (
-        Right(verb, "agentruns", "approver") if verb in _ACTS else Right(verb, "agentruns/ledger", "viewer")
-    )

@@ -49,9 +49,7 @@ class Caller:
 
     async def call(self, step: Step) -> ToolCall:
         """A held call is `waiting`. Make it again once its request is no longer pending."""
-        effect = self._effect_of(step)
-        key = "" if effect == "read" else key_of(self._investigation.id, step)
-        return await self._guarded(step, effect, key)
+        return await self._guarded(step, self._effect_of(step), key_of(self._investigation.id, step))
 
     async def compensate(self, calls: Sequence[ToolCall]) -> list[ToolCall]:
         """Takes back the changes among `calls`, the latest first, until one waits for a person.
@@ -112,7 +110,7 @@ class Caller:
         )
         try:
             run, journal = await self._connected()
-            if key and (settled := await self._settled(call, run, journal)):
+            if settled := await self._settled(call, run, journal):
                 return settled
             if not self._begun:  # so that the calls of a fresh start are no loop
                 await run.submit(events.Prompt(text=f"Look into {self._investigation.id}"))
@@ -129,18 +127,18 @@ class Caller:
         if not decision.allowed:
             return _with(call, outcome="denied", problem=decision.reason)
         call = await self._make(call)
-        await self._report(run, records.result(call, event.call_id))
+        await self._report(run, records.result(call))
         return call
 
     async def _settled(self, call: ToolCall, run: AsyncRun, journal: Journal) -> ToolCall | None:
-        """How a change ended, if it must not be sent to the gateway again."""
+        """How the call ended or stands, if it must not be sent to the gateway again."""
         past = await journal.of(call.idempotency_key)
         if past.released is None:
             return await self._unreleased(call, past)
         call = _decided(call, past.released)
         if past.result is None:
             call = _with(call, outcome="unknown", problem=f"The worker stopped during this call. {UNKNOWN}")
-            await self._report(run, records.result(call, call.idempotency_key))
+            await self._report(run, records.result(call))
             return call
         call = records.restored(call, past.result)
         undone = (await journal.of(key_of_undoing(call.idempotency_key))).result
@@ -160,10 +158,9 @@ class Caller:
 
     async def _make(self, call: ToolCall) -> ToolCall:
         began, step = time.monotonic(), Step(tool=call.tool, arguments=call.arguments)
+        key = "" if call.effect == "read" else call.idempotency_key  # or a server might answer from its cache
         try:
-            call = _with(
-                call, outcome="done", observation=await self._registry.run(step, call.idempotency_key)
-            )
+            call = _with(call, outcome="done", observation=await self._registry.run(step, key))
         except OutcomeUnknownError as error:
             call = _with(call, outcome="unknown", problem=f"{str(error).rstrip('.')}. {UNKNOWN}")
         except AgentGuardError as error:

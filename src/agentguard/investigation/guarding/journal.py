@@ -1,31 +1,37 @@
-"""What the investigator's run says of one change. The ledger is the journal, since it outlives any crash."""
+"""What the investigator's run says of each call. The ledger is the journal: it outlives any crash."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from agentguard.ledger.runs import Runs
-from agentguard.trace.events import Decision, RunEnd, ToolCall, ToolResult
+from agentguard.trace.events import Decision, Event, RunEnd, ToolCall, ToolResult
 
 
 @dataclass
 class Past:
-    released: Decision | None = None
-    """It was let through, so it may have been made."""
-    result: ToolResult | None = None
     asked: Decision | None = None
-    """The latest that names a request. The end of the run takes it back."""
+    """The latest that names a request."""
+    released: Decision | None = None
+    """What let a change through, which may therefore have been made. A read may be repeated, and has none."""
+    result: ToolResult | None = None
+
+    def start_afresh(self) -> None:
+        """Only what may have had an effect still counts."""
+        self.asked = None
+        if self.result and self.result.status == "error":
+            self.released = self.result = None
 
 
 class Journal:
     def __init__(self, runs: Runs, run_id: str) -> None:
-        self._runs, self._run_id = runs, run_id
-        self._after = 0
-        self._pasts: dict[str, Past] = {}
-        self._call_ids: dict[str, str] = {}  # by the call's event
+        self._runs, self._run_id, self._after = runs, run_id, 0
+        self._pasts = defaultdict[str, Past](Past)
+        self._calls: dict[str | None, ToolCall] = {}
         self.ended = False
 
     async def of(self, key: str) -> Past:
         await self.catch_up()
-        return self._pasts.get(key, Past())
+        return self._pasts[key]
 
     async def catch_up(self) -> None:
         while page := await self._runs.page(self._run_id, after=self._after):
@@ -33,21 +39,20 @@ class Journal:
                 self._take(stored.event())
             self._after = page[-1].seq
 
-    def _take(self, event: object) -> None:
+    def _take(self, event: Event) -> None:
         match event:
             case ToolCall():
-                self._call_ids[event.id], self.ended = event.call_id, False
-            case Decision(parent=str(parent)) if parent in self._call_ids:
-                past = self._pasts.setdefault(self._call_ids[parent], Past())
-                if event.allowed:
-                    past.released = past.released or event
+                self._calls[event.id], self.ended = event, False
+            case Decision() if call := self._calls.pop(event.parent, None):
+                past = self._pasts[call.call_id]
+                if event.allowed and call.changes:
+                    past.released = event
                 elif event.request:
                     past.asked = event
-            case ToolResult() if (known := self._pasts.get(event.call_id)) and (
-                known.result is None or known.result.status == "unknown"  # a slow worker may yet tell
-            ):
-                known.result = event
+            case ToolResult() if (past := self._pasts[event.call_id]).released:
+                if past.result is None or past.result.status == "unknown":  # a slow worker may yet tell
+                    past.result = event
             case RunEnd():
                 self.ended = True
                 for past in self._pasts.values():
-                    past.asked = None
+                    past.start_afresh()

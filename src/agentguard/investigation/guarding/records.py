@@ -8,7 +8,7 @@ from agentguard.investigation.tools.registry import Registry
 from agentguard.ledger.requests import HoldRow
 from agentguard.text import one_line
 from agentguard.trace import events
-from agentguard.trace.events import RequestState, new_id
+from agentguard.trace.events import RequestState
 from agentguard.trace.terms import LONGEST_LINE
 
 _STATUSES = {"done": "ok", "failed": "error", "unknown": "unknown"}
@@ -20,7 +20,7 @@ def asking(
 ) -> events.ToolCall:
     """Its id is new each time. With the same one, two workers could both be told of one approval."""
     return events.ToolCall(
-        call_id=call.idempotency_key or new_id(),
+        call_id=call.idempotency_key,
         tool=call.tool[:256] or "?",
         arguments=call.arguments,
         misfit=registry.misfit(call)[:LONGEST_LINE],
@@ -28,14 +28,14 @@ def asking(
     )
 
 
-def result(call: ToolCall, call_id: str) -> events.ToolResult:
+def result(call: ToolCall) -> events.ToolResult:
     """What a read showed stays out. What a change answered is kept, since its compensation needs it."""
     if call.effect == "read":
         output = f"Findings: {len(call.observation.findings)}. They are kept with the investigation."
         output = output if call.outcome == "done" else "It failed. The investigation says why."
     else:
         output = call.observation.model_dump_json() if call.outcome == "done" else call.problem
-    fields = {"call_id": call_id, "status": _STATUSES[call.outcome], "output": output}
+    fields = {"call_id": call.idempotency_key, "status": _STATUSES[call.outcome], "output": output}
     return events.ToolResult.model_validate(fields | {"duration_ms": round(call.seconds * 1000)})
 
 
