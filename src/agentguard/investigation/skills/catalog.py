@@ -59,7 +59,7 @@ class Catalog:
             catalog.put(skill, path)
         for path in catalog._listed(folder or users_folder(), named=bool(folder or os.environ.get(VARIABLE))):
             try:
-                catalog._add(read_skill(path), path)
+                catalog.add(read_skill(path), path)
             except InvalidInputError as error:
                 catalog.problems.append(str(error))
         return catalog
@@ -76,7 +76,7 @@ class Catalog:
     def put(self, skill: Skill, path: Path) -> None:
         self._skills[skill.name], self.files[skill.name] = skill, path
 
-    def _add(self, skill: Skill, path: Path) -> None:
+    def add(self, skill: Skill, path: Path) -> None:
         if skill.name in self.files and not self.is_builtin(skill.name):
             problem = f"is named {skill.name}, as {self.files[skill.name].name} is"
             raise InvalidInputError(problem, place=str(path), fix="Rename one of the skills.")

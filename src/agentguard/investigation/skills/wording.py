@@ -3,7 +3,7 @@
 import re
 
 from agentguard.investigation.skills.fields import Language
-from agentguard.retrieval.terms import terms_of
+from agentguard.knowledge import terms as knowledge
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
@@ -15,6 +15,7 @@ _FRAMING = re.compile(
       |what\s+do\s+we\s+know\s+(?:about|of)|summari[sz]e(?:\s+the\s+evidence)?(?:\s+(?:on|about|for))?
       |(?:make|write|give\s+me|draft)\s+a\s+(?:validation\s+|rollback\s+)?plan(?:\s+(?:for|to))?
       |(?:validation|verification)\s+plan(?:\s+for)?|(?:what\s+are\s+)?the\s+steps\s+(?:to|for)
+      |(?:is|are|keeps?)\s+(?:firing|paging(?:\s+me)?)|(?:i|we)\s+(?:got|was|were)\s+paged(?:\s+(?:for|by|about))?
       |tell\s+me\s+about|walk\s+me\s+through|please)\b
     |^\s*(?:explain|describe|triage|plan)\b:?
     |请问|请|帮我|(?:应该|该)?怎么(?:办|处理|解决|排查|修复)|(?:应该|该)?如何(?:处理|解决|排查|修复)|是什么意思
@@ -27,13 +28,6 @@ _CHECKING = re.compile(
     re.IGNORECASE,
 )
 _EDGES = " ,.:;?!-\uff0c\u3002\uff1a\uff1b\uff1f\uff01"
-_ASKING = frozenset(
-    terms_of(
-        "what why how when where which who do does did can could should would will our my me you your there "
-        "about say mean work if not no so then than these those they them been being get got use "
-        "的 了 是 吗 呢 和 与 在 我 们 这 那 个 什 么 怎 如 何 它 什么 怎么 如何 我们 这个"
-    )
-)
 
 
 def language_of(text: str) -> Language:
@@ -52,10 +46,9 @@ def without_checking(text: str) -> str:
 
 
 def telling_terms(text: str) -> set[str]:
-    """A lone Chinese character says too little."""
-    return {term for term in terms_of(text) if len(term) > 1} - _ASKING
+    return set(knowledge.telling_terms(text))
 
 
 def share(terms: set[str], text: str) -> float:
     """Of the terms, how many the text holds."""
-    return len(terms.intersection(terms_of(text))) / len(terms) if terms else 0
+    return len(terms & knowledge.terms_in(text)) / len(terms) if terms else 0
