@@ -11,7 +11,7 @@ from agentguard.diagnosis.classes import Verdict
 from agentguard.diagnosis.result import Consultation, Diagnosis
 from agentguard.diagnosis.rules.results import Status
 from agentguard.diagnosis.signature import masked
-from agentguard.text import one_line
+from agentguard.text import one_line, printable
 from agentguard.trace.terms import Capture
 
 _COLOURS = {Verdict.FAILED: "red", Verdict.HEALTHY: "green", Verdict.ABSTAINED: "yellow"}
@@ -47,6 +47,10 @@ def print_account(diagnosis: Diagnosis) -> None:
         _heading("What happened")
         _print_evidence(diagnosis)
     _list("What to try", diagnosis.recoveries)
+    if runbook := diagnosis.runbook:
+        _heading("Runbook")
+        print_wrapped(": ".join(filter(None, [runbook.title, runbook.heading])), "  ")
+        click.echo(f"  {printable(f'{runbook.source}/{runbook.path}')}:{runbook.first_line}")
     _list("What is missing", diagnosis.missing)
     if diagnosis.similar.cases:
         _heading("Similar cases")

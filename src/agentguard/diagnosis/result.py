@@ -61,6 +61,18 @@ class Consultation(Model):
     seconds: float
 
 
+class Runbook(Model):
+    """A document of the namespace's knowledge base, and the passage of it that fits the failure."""
+
+    document_id: str
+    source: str
+    path: str
+    title: str
+    heading: str
+    first_line: int
+    last_line: int
+
+
 class Diagnosis(Model):
     model_config = ConfigDict(
         validate_by_name=True, serialize_by_alias=True, json_schema_serialization_defaults_required=True
@@ -94,6 +106,8 @@ class Diagnosis(Model):
     """What an abstention lacks."""
     similar: Similar
     """Past cases. A healthy run has none."""
+    runbook: Runbook | None = Field(default=None, exclude_if=lambda runbook: runbook is None)
+    """Only for a failed run of the ledger, and only if one fits."""
     rule_sets: tuple[RuleSetUsed, ...]
     model: Consultation | None
     """Null if none was asked."""

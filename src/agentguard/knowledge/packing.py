@@ -20,8 +20,10 @@ _INQUIRY = re.compile(
 )
 _CLOSE = 0.8
 _MOST_FOUND = 4
-_SHORT = 8
-"""A document of so few passages is worth reading whole."""
+_SHORT = 5500
+"""A document of so few characters is worth reading whole."""
+_LABEL = 32
+"""A longer heading names a topic, not a part of a runbook."""
 _MOST_LEFT_OUT = 12
 _CITATION = 8
 
@@ -33,9 +35,9 @@ class Need(IntEnum):
     REMEDY = 1
     POINTED_TO = 2
     INQUIRY = 3
-    OTHER_ANSWER = 4
-    MORE_FOUND = 5
-    CONTEXT = 6
+    CONTEXT = 4
+    OTHER_ANSWER = 5
+    MORE_FOUND = 6
     OTHER_CONTEXT = 7
 
 
@@ -60,39 +62,54 @@ def tokens_of(passage: Passage) -> int:
 
 
 def is_remedy(passage: Passage) -> bool:
-    return passage.kind is Kind.MARKDOWN and bool(_REMEDY.search(passage.heading))
+    return _topic_of(passage, _REMEDY) is not None
 
 
 def wanted_from(documents: Sequence[Candidate], prefer: Sequence[str]) -> Iterator[Wanted]:
     """A question matches what a runbook means, and its asker needs what the runbook says to do."""
     for place, document in enumerate(documents):
-        close = [each for each in document.found[:_MOST_FOUND] if each.score >= _CLOSE * document.best.score]
-        found = {each.chunk_id for each in (document.best, *close)}
+        best = document.best
+        close = [each for each in document.found[:_MOST_FOUND] if each.score >= _CLOSE * best.score]
+        found = {each.chunk_id for each in (best, *close)}
+        short = best.kind is not Kind.SOURCE and sum(len(each.text) for each in document.whole) <= _SHORT
         for passage in document.whole:
-            need = _need(passage, document, prefer, found=passage.chunk_id in found)
-            if place and need is not None:
+            is_found = passage.chunk_id in found
+            need = _need(passage, document, prefer)
+            if need is None and (short or is_found):
+                need = Need.CONTEXT if short else Need.MORE_FOUND
+            if need is None:
+                continue
+            if place:
                 need = Need.OTHER_ANSWER if need is Need.ANSWER else Need.OTHER_CONTEXT
-            via = "search" if passage.chunk_id in found else "document"
-            if need is not None:
-                yield Wanted(need, passage.model_copy(update={"score": round(document.score, 4), "via": via}))
+            update = {"score": round(document.score, 4), "via": "search" if is_found else "document"}
+            yield Wanted(need, passage.model_copy(update=update))
 
 
-def _need(passage: Passage, document: Candidate, prefer: Sequence[str], *, found: bool) -> Need | None:
-    if passage.chunk_id == document.best.chunk_id:
+def _need(passage: Passage, document: Candidate, prefer: Sequence[str]) -> Need | None:
+    best = document.best
+
+    def belongs(part: re.Pattern[str]) -> bool:
+        """In a page of many runbooks, only to the one that was found."""
+        topic = _topic_of(passage, part)
+        return topic is not None and best.heading.split(" > ")[: len(topic)] == topic
+
+    if passage.chunk_id == best.chunk_id:
         return Need.ANSWER
-    heading, prose = passage.heading.casefold(), passage.kind is Kind.MARKDOWN
-    if is_remedy(passage) or any(each.casefold() in heading for each in prefer):
+    if belongs(_REMEDY) or any(each.casefold() in passage.heading.casefold() for each in prefer):
         return Need.REMEDY
-    continues = prose and heading and passage.heading == document.best.heading
-    if continues or passage is document.whole[0] or (prose and _INQUIRY.search(heading)):
-        return Need.INQUIRY
-    if found:
-        return Need.MORE_FOUND
-    return Need.CONTEXT if prose and len(document.whole) <= _SHORT else None
+    continues = best.heading and f"{passage.heading} > ".startswith(f"{best.heading} > ")
+    return Need.INQUIRY if continues or belongs(_INQUIRY) or passage is document.whole[0] else None
+
+
+def _topic_of(passage: Passage, part: re.Pattern[str]) -> list[str] | None:
+    """The headings above that part of a runbook, if the passage is in one."""
+    headings = passage.heading.split(" > ") if passage.kind is Kind.MARKDOWN else []
+    labels = (depth for depth, each in enumerate(headings) if len(each) <= _LABEL and part.search(each))
+    return next((headings[:depth] for depth in labels), None)
 
 
 def pack(wanted: Iterable[Wanted], budget: int) -> Packed:
-    """A section is never kept with a hole in it: half of a procedure could do harm."""
+    """Once a piece of a section is left out, so are the later ones: a procedure must not skip a step."""
     wanted = list(wanted)
     kept: dict[str, Passage] = {}
     broken: dict[tuple[str, str], str] = {}

@@ -53,10 +53,10 @@ class Ranking:
     async def __call__(self, hits: Sequence[Hit]) -> list[float]:
         """Each document's best chunk comes first, so a cross-encoder reads as many documents as it can."""
         self.by_meaning = any(hit.dense for hit in hits) and await self._readable()
-        self.wording = await self._wording(self._text)
+        self.wording = self._wording(self._text)
         self.candidates = await self._candidates(hits)
         for candidate in self.candidates:
-            await self._weigh_words(candidate)
+            self._weigh_words(candidate)
         self._order()
         await self._read_closely(self.candidates[:READ_CLOSELY])
         self._order()
@@ -71,10 +71,10 @@ class Ranking:
             return False
         return True
 
-    async def _wording(self, text: str) -> Wording:
+    def _wording(self, text: str) -> Wording:
         words = words_of(text)
         terms = {term for word in words for term in word.terms}
-        return Wording.of(words, await self._index.rarities(self._base.collection(self._namespace), terms))
+        return Wording.of(words, self._index.rarities(self._base.collection(self._namespace), terms))
 
     async def _candidates(self, hits: Sequence[Hit]) -> list[Candidate]:
         stored = await self._base.passages(self._namespace, [hit.document.id for hit in hits])
@@ -97,13 +97,14 @@ class Ranking:
             candidate.found.sort(key=lambda passage: -passage.score)
         return list(documents.values())
 
-    async def _weigh_words(self, candidate: Candidate) -> None:
+    def _weigh_words(self, candidate: Candidate) -> None:
         best, signs = candidate.best, candidate.signs
         signs.covered = self.wording.share_in(terms_held(candidate.found[:_PASSAGES_WEIGHED]))
-        names = [spaced(best.title.removesuffix(PurePosixPath(best.path).suffix))]
-        names += [spaced(best.heading.rpartition(" > ")[2])] if best.heading else []
+        file = PurePosixPath(best.path)
+        written = file.stem, best.title.removesuffix(file.suffix), *best.heading.split(" > ")
+        names = dict.fromkeys(map(spaced, written))
         shares = [
-            ((await self._wording(name)).share_in(self._terms), self.wording.share_in(terms_in(name)))
+            (self._wording(name).share_in(self._terms), self.wording.share_in(terms_in(name)))
             for name in names
         ]
         signs.named, signs.titled = max(shares, key=lambda pair: pair[0] * pair[1])

@@ -14,11 +14,11 @@ from agentguard.knowledge.following import followed
 from agentguard.knowledge.packing import pack, wanted_from
 from agentguard.knowledge.ranking import Ranking, terms_held
 from agentguard.knowledge.rewriting import rewritten
-from agentguard.knowledge.terms import unframed
-from agentguard.retrieval.documents import MAX_HITS, Query
+from agentguard.knowledge.terms import telling_terms
+from agentguard.retrieval.documents import MAX_HITS, MAX_TEXT, Query
 from agentguard.retrieval.index import Index
 
-BUDGET = 2500
+BUDGET = 3500
 LEAST_BUDGET = 100
 REWRITES = 2
 
@@ -88,7 +88,13 @@ class Searcher:
 
     async def _rank(self, namespace: str, text: str, kinds: Sequence[Kind]) -> _Ranked:
         unwanted = frozenset(f"kind:{kind}" for kind in Kind if kinds and kind not in kinds)
-        query = Query(text, MAX_HITS, exclude=unwanted, words=unframed(text), apart=f"kind:{Kind.SOURCE}")
+        query = Query(
+            text,
+            MAX_HITS,
+            exclude=unwanted,
+            terms=telling_terms(text[:MAX_TEXT]),
+            apart=f"kind:{Kind.SOURCE}",
+        )
         ranking = Ranking(self._base, self._index, namespace, query.text, kinds)
         results = await self._index.search([self._base.collection(namespace)], query, reranker=ranking)
         candidates, reranker = ranking.candidates, "late interaction" if ranking.by_meaning else "words"

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 
 from agentguard.retrieval.terms import UNSPACED, terms_of
 
@@ -62,8 +63,14 @@ def words_of(text: str) -> list[Word]:
             pairs = (run[start : start + 2] for start in (place - 1, place) if 0 <= start < len(run) - 1)
             words.append(Word(character, tuple(pairs) or (character,), either=True))
         if terms := terms_of(name):
-            words.append(Word(name, tuple(dict.fromkeys(terms))))
+            # The 10 of `ip-10-0-3-17` is not the 10 of "10 minutes".
+            words.append(Word(name, tuple(dict.fromkeys([*filterfalse(str.isdigit, terms), terms[-1]]))))
     return list({word.terms: word for word in words}.values())
+
+
+def telling_terms(text: str) -> tuple[str, ...]:
+    """For BM25. In a base that holds no questions, "how" would be a rare word, and count for much."""
+    return tuple(dict.fromkeys(term for word in words_of(text) for term in word.terms))
 
 
 @lru_cache(maxsize=2048)

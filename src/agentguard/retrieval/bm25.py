@@ -19,9 +19,11 @@ K1, B, EPSILON = 1.5, 0.75, 0.25
 _SLIGHT = 1e-9
 
 
-def best_by_words(text: str, eligible: Mapping[Postings, Mask], count: int) -> list[Match]:
+def best_by_words(
+    text: str, eligible: Mapping[Postings, Mask], count: int, terms: Sequence[str] = ()
+) -> list[Match]:
     corpus = list(eligible)
-    if not (weights := _weights(Counter(terms_of(text)), corpus)):
+    if not (weights := _weights(Counter(terms or terms_of(text)), corpus)):
         return []
     mean_length = sum(part.total_length for part in corpus) / sum(len(part.documents) for part in corpus)
     # In a tiny corpus Okapi's weights are zero or negative, so that a better match scores lower.

@@ -50,8 +50,8 @@ class Query:
     """A hit has none of these. What is left out takes no rank at any stage."""
     bm25: bool = True
     """Off only to measure the vectors alone."""
-    words: str = ""
-    """What BM25 looks for, if that is not the whole text."""
+    terms: tuple[str, ...] = ()
+    """What BM25 looks for, if not all the text's terms."""
     apart: str = ""
     """Documents with this tag are further candidates, ranked after the others, so none is crowded out."""
 

@@ -70,9 +70,9 @@ class Index:
         corpus = [copy for each in dict.fromkeys(collections) if (copy := await self._read(each))]
         return await search(query, corpus, self._nearest, self._models, reranker)
 
-    async def rarities(self, collection: Collection, terms: Iterable[str]) -> dict[str, float]:
-        """Above 0, and up to 1 for a term that no document holds, whatever the collection's size."""
-        copy = await self._read(collection) or Postings(collection)
+    def rarities(self, collection: Collection, terms: Iterable[str]) -> dict[str, float]:
+        """As the last search saw them. Above 0, and 1 for a term that no document holds."""
+        copy = self._copies.get(collection) or Postings(collection)
         size = len(copy.documents) + 1
         return {term: math.log(size / (copy.frequency(term) + 0.5), 2 * size) for term in terms}
 

@@ -35,6 +35,11 @@ class Loader(Generic[Model]):
             f"to the full path of a folder with {' and '.join(FILES)}, or to {NONE}."
         )
 
+    @property
+    def loading(self) -> bool:
+        """It has neither loaded nor failed yet."""
+        return self._busy() and not (self._model or self._next_attempt)
+
     async def get(self) -> Model:
         if not (self._model or self._busy()) and time.monotonic() >= self._next_attempt:
             self._patient_until = self._patient_until or time.monotonic() + PATIENCE

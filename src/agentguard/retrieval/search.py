@@ -33,7 +33,7 @@ async def search(
     by_words = [
         match
         for group in (groups if query.bm25 else ())
-        for match in best_by_words(query.words or query.text, group, count)
+        for match in best_by_words(query.text, group, count, query.terms)
     ]
     by_meaning: list[Match] = []
     shortfalls: list[Shortfall] = []

@@ -71,7 +71,7 @@ class Vectors:
         """The revision to go on from, or None while another worker does. It only saves work."""
         rows = await self._database.rows(
             "INSERT INTO embedding_progress AS done (model, collection, claimed)"
-            " VALUES (%s, %s, now() + interval '30 s') ON CONFLICT (model, collection)"
+            " VALUES (%s, %s, now() + interval '10 s') ON CONFLICT (model, collection)"
             " DO UPDATE SET claimed = excluded.claimed WHERE done.claimed < now() RETURNING revision",
             [self._model, key],
         )

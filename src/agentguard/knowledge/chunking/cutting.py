@@ -38,6 +38,8 @@ def cut(path: str, text: str) -> Cut:
         # Hunks often share a heading, and come and go, so their order would not keep them apart.
         name = _digest(heading, body if kind is Kind.DIFF else body.partition("\n")[0] if number else "")
         seen[name] += 1
+        if outline and not chunks:
+            body += _other_names(title, [outline.top_heading, file.stem])
         chunks.append(
             Chunk(
                 key=f"{name}-{seen[name]}",
@@ -60,6 +62,16 @@ def _sections(suffix: str, kind: Kind, lines: Sequence[str]) -> list[Section]:
     if suffix in (".toml", ".ini", ".cfg"):
         return sections.by_table(lines)
     return sections.by_definition(lines) if kind is Kind.SOURCE else [Section("", 0, len(lines))]
+
+
+def _other_names(title: str, names: Sequence[str]) -> str:
+    """An alert's own name is often only in its runbook's first heading, or in the file's name."""
+    others = {_letters(name): spaced(name[:_WIDEST]) for name in names}
+    return "".join(f"\n{name}" for letters, name in others.items() if letters not in _letters(title))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _digest(heading: str, opening: str) -> str:

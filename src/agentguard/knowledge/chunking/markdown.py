@@ -25,13 +25,15 @@ _WHOLE = MarkdownIt()
 @dataclass(frozen=True, slots=True)
 class Outline:
     title: str
+    top_heading: str
     sections: list[Section]
     references: EnvType
     """What `[text][name]` stands for."""
 
 
 def outline_of(lines: Sequence[str]) -> Outline:
-    body = _after_front_matter(lines)
+    opening = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    body = _after_front_matter(lines, opening)
     references: EnvType = {}
     tokens = _BLOCKS.parse("\n".join([""] * body + list(lines[body:])), references)
     headings = [
@@ -41,7 +43,7 @@ def outline_of(lines: Sequence[str]) -> Outline:
     ]
     titled = bool(headings) and headings[0][0] == 1
     described = any(_DESCRIBING.match(line) for line in lines[:body])
-    sections = [Section(ABOUT, 1, body - 1)] if described else []
+    sections = [Section(ABOUT, opening + 1, body - 1)] if described else []
     above: dict[int, str] = {}
     start = body
     for number, (level, name, (first, after)) in enumerate(headings):
@@ -51,7 +53,8 @@ def outline_of(lines: Sequence[str]) -> Outline:
             above[level] = name
         start = after
     sections.append(Section(" > ".join(above.values()), start, len(lines)))
-    return Outline(_title(lines[:body]) or (headings[0][1] if titled else ""), sections, references)
+    top = headings[0][1] if titled else ""
+    return Outline(_title(lines[:body]) or top, top, sections, references)
 
 
 def prose_of(text: str) -> str:
@@ -73,8 +76,7 @@ def links_in(text: str, references: EnvType) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, targets)))
 
 
-def _after_front_matter(lines: Sequence[str]) -> int:
-    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
+def _after_front_matter(lines: Sequence[str], first: int) -> int:
     fence = lines[first].strip()
     if fence not in ("---", "+++") or not re.match(r"[\w-]+\s*[:=]|#", "".join(lines[first + 1 : first + 4])):
         return 0
