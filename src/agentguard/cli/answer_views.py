@@ -1,12 +1,13 @@
 """An investigation in a terminal. Every text of a document, a tool or a model goes through `printable`."""
 
 import json
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 
 import click
 
-from agentguard.cli.output import print_wrapped
+from agentguard.cli.output import columns, print_wrapped
 from agentguard.investigation.answer import Answer, Statement
 from agentguard.investigation.calls import ToolCall
 from agentguard.investigation.record import Investigation, NodeEvent, Phase
@@ -14,6 +15,8 @@ from agentguard.text import one_line, printable
 
 Spelled = Callable[[str], str]
 _LONGEST_STATEMENT = 8000
+_CODE = re.compile(r"`[^`]+`")
+_GLUE = "\N{NO-BREAK SPACE}"
 
 
 def print_event(event: NodeEvent) -> None:
@@ -21,7 +24,8 @@ def print_event(event: NodeEvent) -> None:
         return
     took = f" ({event.seconds:.1f} s)" if event.seconds >= 1 else ""
     colour = {"failed": "red", "paused": "yellow", "waiting": "yellow"}.get(event.happened)
-    click.secho(f"{event.node:>9}  {one_line(event.says, 160)}{took}", fg=colour, dim=not colour, err=True)
+    says = one_line(event.says, max(columns() - 11 - len(took), 40))
+    click.secho(f"{event.node:>9}  {says}{took}", fg=colour, dim=not colour, err=True)
 
 
 def print_investigation(record: Investigation, spelled: Spelled) -> None:
@@ -37,8 +41,10 @@ def print_investigation(record: Investigation, spelled: Spelled) -> None:
 def _print_answer(answer: Answer) -> None:
     for section in answer.sections:
         _heading(section.title)
+        cited: tuple[int, ...] = ()
         for statement in section.statements:
-            _print_statement(statement)
+            _print_statement(statement, marked=not statement.depth or statement.citations != cited)
+            cited = statement.citations
     _print_list("Not known" if answer.sections else "No answer: too little evidence", answer.gaps)
     if answer.citations:
         _heading("Sources")
@@ -48,16 +54,32 @@ def _print_answer(answer: Answer) -> None:
         click.echo(f"  [{citation.number}] {one_line(citation.reference, 500)}{origin}")
 
 
-def _print_statement(statement: Statement) -> None:
-    marks = "".join(f"[{number}]" for number in statement.citations)
+def _print_statement(statement: Statement, *, marked: bool) -> None:
+    """A point of a list is not marked again with the sources of the line above."""
+    marks = "".join(f"[{number}]" for number in statement.citations) if marked else ""
     indent = "  " * (1 + statement.depth)
     if not statement.code:
-        print_wrapped(f"{one_line(statement.text, _LONGEST_STATEMENT)} {marks}", f"{indent}- ", width=2**20)
+        _print_point(statement.text, indent, marks)
         return
     # Nothing shares a line with a command, and none is wrapped, so that it can be copied.
     for line in printable(textwrap.dedent(statement.text).strip("\n")).split("\n"):
         click.secho(f"{indent}    {line}".rstrip(), fg="cyan")
-    click.secho(f"{indent}  {marks}", dim=True)
+    if marks:
+        click.secho(f"{indent}  {marks}", dim=True)
+
+
+def _print_point(text: str, indent: str = "  ", marks: str = "") -> None:
+    """No line breaks inside `code`, or before the marks."""
+    glued = _CODE.sub(lambda code: code[0].replace(" ", _GLUE), one_line(text, _LONGEST_STATEMENT))
+    wrapped = textwrap.fill(
+        _GLUE.join(filter(None, [glued, marks])),
+        columns(),
+        initial_indent=f"{indent}- ",
+        subsequent_indent=f"{indent}  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    click.echo(_CODE.sub(lambda code: click.style(code[0], fg="cyan"), wrapped.replace(_GLUE, " ")))
 
 
 def _print_standstill(record: Investigation, spelled: Spelled) -> None:
@@ -104,7 +126,7 @@ def _print_list(title: str, lines: Sequence[str], *, colour: str | None = None) 
     if lines:
         _heading(title, colour)
     for line in lines:
-        print_wrapped(line, "  - ")
+        _print_point(line)
 
 
 def _heading(title: str, colour: str | None = None) -> None:

@@ -11,13 +11,13 @@ from agentguard.cli.answer_views import print_event, print_investigation
 from agentguard.client.investigations import InvestigationsClient
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError, UnavailableError
-from agentguard.investigation.record import Investigation, News, Node, Phase
+from agentguard.investigation.record import Investigation, News, Node, NodeEvent, Phase
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 EXIT_CODES = (
-    "Exits 0 with an answer, 1 if it declines for lack of evidence, 2 for bad input, 3 if it failed or nothing "
-    "is running, and 4 if it is paused, waits for an approval or was cancelled."
+    "Exits 0 with an answer, 1 if it declines for lack of evidence, 2 for bad input, 3 if it failed or "
+    "nothing is running, and 4 if it is paused, waits for an approval or was cancelled."
 )
 _EXITS = {Phase.ANSWERED: 0, Phase.DECLINED: 1, Phase.FAILED: 3}
 _NO_ANSWER_YET, _INTERRUPTED = 4, 130
@@ -32,6 +32,16 @@ class Watching:
     events: bool = False
     quiet: bool = False
     wait: bool = False
+
+    @property
+    def plain(self) -> bool:
+        return not (self.as_json or self.events)
+
+    def tell(self, event: NodeEvent) -> None:
+        if self.events:
+            click.echo(event.model_dump_json(ensure_ascii=True))
+        elif self.plain and not self.quiet:
+            print_event(event)
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
@@ -74,6 +84,7 @@ def follow(people: BasePeople, id_: str, watching: Watching, *, after: int = 0) 
     """Until it ends, or waits for a person. It goes on if this command does not."""
     client, phase, worker_seen = InvestigationsClient(people), Phase.QUEUED, time.monotonic()
     again = f"`{people.spelled(f'investigations show {id_} --wait')}`"
+    hinted = {""}
     try:
         while True:
             news = News.model_validate_json(
@@ -82,12 +93,12 @@ def follow(people: BasePeople, id_: str, watching: Watching, *, after: int = 0) 
             phase = news.investigation.phase
             for event in news.events:
                 after = event.seq
-                if watching.events:
-                    click.echo(event.model_dump_json(ensure_ascii=True))
-                elif not (watching.quiet or watching.as_json):
-                    print_event(event)
+                watching.tell(event)
             if phase.ended or not (phase.busy or watching.wait):
                 return news.investigation
+            if watching.plain and not watching.quiet and (hint := _hint(people, news)) not in hinted:
+                hinted.add(hint)
+                click.secho(f"{'':>9}  {hint}", dim=True, err=True)
             if news.attended or not phase.busy:
                 worker_seen = time.monotonic()
             elif time.monotonic() - worker_seen > _PATIENCE_SECONDS:
@@ -103,11 +114,21 @@ def follow(people: BasePeople, id_: str, watching: Watching, *, after: int = 0) 
         raise click.exceptions.Exit(_INTERRUPTED) from None
 
 
+def _hint(people: BasePeople, news: News) -> str:
+    """Why nothing moves."""
+    record = news.investigation
+    if record.phase is Phase.AWAITING_APPROVAL and (call := record.waiting_call):
+        return f"To see the call and allow it: {people.spelled(f'approve {call.request_id}')}"
+    if record.phase is Phase.PAUSED:
+        return f"To go on: {people.spelled(f'investigations continue {record.id}')}"
+    return "Waiting for a worker to take it up" if record.phase is Phase.QUEUED and not news.events else ""
+
+
 def show(people: BasePeople, record: Investigation, watching: Watching) -> None:
-    if watching.as_json or watching.events:
-        click.echo(record.model_dump_json(ensure_ascii=True))
-    else:
+    if watching.plain:
         print_investigation(record, people.spelled)
+    else:
+        click.echo(record.model_dump_json(ensure_ascii=True))
 
 
 def conclude(people: BasePeople, record: Investigation, watching: Watching) -> NoReturn:

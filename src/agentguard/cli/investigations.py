@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from agentguard.cli.answer_views import print_event
 from agentguard.cli.ask import question_of, question_options
 from agentguard.cli.connection import connect
 from agentguard.cli.following import (
@@ -72,15 +71,13 @@ def show_(reference: str, **options: Any) -> None:
     with connect() as people:
         news = news_of(people, reference)
         record = news.investigation
-        if not (watching.as_json or watching.events):
+        if watching.plain:
             print_wrapped(record.question.text, f"{one_line(record.asked_by)} asked: ")
         if watching.wait:
             conclude(people, follow(people, record.id, watching), watching)
         for event in news.events:
-            if watching.events:
-                click.echo(event.model_dump_json(ensure_ascii=True))
-            elif event.round == record.round and not (watching.quiet or watching.as_json):
-                print_event(event)
+            if watching.events or event.round == record.round:
+                watching.tell(event)
         show(people, record, watching)
 
 

@@ -76,7 +76,8 @@ async def verify(state: State, work: Work) -> Move:
     quality = planning.enough(skill, evidence, state.calls, state.memories)
     needed = planning.needs_documents(skill, state.question)
     judged = evidence.quality if evidence else quality
-    says = f"{'Enough' if judged.sufficient else 'Too little'} ({judged.score:.2f}). {judged.why}"
+    verdict = "Enough" if judged.sufficient else "Too little" if needed else "No document fits"
+    says = f"{verdict} ({judged.score:.2f}). {judged.why}"
     if needed and not judged.sufficient and _rewritten(state, work):
         to = Node.REWRITE
     elif needed and not quality.sufficient:
