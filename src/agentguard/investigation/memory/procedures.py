@@ -8,7 +8,7 @@ from agentguard.plans.record import Phase, Plan
 from agentguard.resources.recovery_plan import PlanStep
 from agentguard.text import one_line
 
-TASK = "incident_triage"
+TASK = "incident-triage"
 _APPLIED, _ON_A_COPY = 0.9, 0.7
 _MOST_STEPS, _MOST_TARGETS = 12, 5
 

@@ -19,17 +19,19 @@ from agentguard.investigation.memory.runs import cases_read, fingerprints_of, ru
 from agentguard.investigation.memory.scoring import RELEVANT, WEIGHTS, relevance_of, weigh
 from agentguard.investigation.memory.store import OWN_ANSWER, Store, collection_of
 from agentguard.investigation.record import Investigation
-from agentguard.knowledge.terms import Wording, terms_in, unframed, words_of
+from agentguard.knowledge.terms import Wording, telling_terms, terms_in, words_of
 from agentguard.ledger.database import Database
 from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.memories import MemoryReader
 from agentguard.ledger.runs import Runs
 from agentguard.ledger.scope import Scope
-from agentguard.retrieval.documents import MAX_HITS, Query
+from agentguard.retrieval.documents import MAX_HITS, Hit, Query
 from agentguard.retrieval.index import Index
 
 MOST_OWN_ANSWERS = 2
 """So that a question that is often asked leaves room for evidence."""
+_ANY_FAILURE = terms_in("agent run ran fail failure error wrong went broke happen last latest")
+"""Every recovery tells of a run that failed, so these words make none relevant."""
 
 
 class Memories(Store):
@@ -72,14 +74,17 @@ class Memories(Store):
 
     async def _relevant(self, namespace: str, text: str, cue: Cue, shortfalls: list[str]) -> dict[str, float]:
         collection = collection_of(namespace)
-        if not (words := words_of(text)):
+        if not (words := [each for each in words_of(text) if not _ANY_FAILURE.issuperset(each.terms)]):
             return {}
-        hidden = frozenset(() if cue.own_answers else {OWN_ANSWER})
-        query = Query(text, MAX_HITS, exclude=hidden, words=unframed(text), apart=OWN_ANSWER)
-        results = await self._index.search([collection], query)
-        shortfalls += (str(each) for each in results.shortfalls if each.stage != "cross_encoded")
-        by_meaning = any(hit.dense for hit in results.hits) and await self._can_read(text, shortfalls)
-        rarities = await self._index.rarities(collection, {term for word in words for term in word.terms})
+        own, terms, hits = frozenset({OWN_ANSWER}), telling_terms(text), list[Hit]()
+        queries = [Query(text, MAX_HITS, exclude=own, terms=terms)]
+        queries += [Query(text, MAX_HITS, require=own, terms=terms)] * cue.own_answers
+        for query in queries:  # apart, or a question that is often asked would take every rank
+            results = await self._index.search([collection], query)
+            hits += results.hits
+            shortfalls += (str(each) for each in results.shortfalls if each.stage != "cross_encoded")
+        by_meaning = any(hit.dense for hit in hits) and await self._can_read(text, shortfalls)
+        rarities = self._index.rarities(collection, {term for word in words for term in word.terms})
         # Among a few memories every word that none holds is as rare as can be, so rarity counts for half.
         wording = Wording.of(words, {term: 1 + rarity for term, rarity in rarities.items()})
         found = {
@@ -87,7 +92,7 @@ class Memories(Store):
                 wording.share_in(terms_in(hit.document.text)),
                 hit.dense.score if by_meaning and hit.dense else None,
             )
-            for hit in results.hits
+            for hit in hits
         }
         return {id_: value for id_, value in found.items() if value >= RELEVANT}
 

@@ -36,7 +36,8 @@ class Store:
         wanted = [
             each for each in given if each.kind is not Kind.WORKING and frozen.isdisjoint(each.fingerprints)
         ]
-        taken, now = Counter[Taken](skipped=len(given) - len(wanted)), self._database.now()
+        taken, now = Counter[Taken](), self._database.now()
+        taken["skipped"] = len(given) - len(wanted)
         async with self._changing(namespace) as change:
             known = await change.known([memory_id(each.source_id) for each in wanted])
             news: dict[str, tuple[Taken, Memory]] = {}
