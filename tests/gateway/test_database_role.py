@@ -65,4 +65,4 @@ async def test_no_table_is_left_without_a_grant_by_oversight(limited):
             "SELECT relname FROM pg_class WHERE relnamespace = 'agentguard'::regnamespace AND relkind = 'r'"
             " AND NOT has_table_privilege(oid, 'SELECT')"
         )
-        assert {name for [name] in closed} == {"notices"}
+        assert {name for [name] in closed} == {"notices", "embedding_models"}

@@ -30,7 +30,7 @@ from agentguard.ledger.runs import RunRow, Stored
 from agentguard.ledger.scope import EVERYTHING
 from agentguard.trace.chain import Head, canonical
 from agentguard.trace.events import RequestState
-from agentguard.trace.terms import Capture
+from agentguard.trace.terms import INVESTIGATOR, Capture
 from agentguard.trace.validation import invalid
 
 MAX_RUNS = 50
@@ -190,7 +190,8 @@ class Desk:
 
     async def _first_live_run(self, place: Place, entries: Sequence[Entry]) -> RunRow:
         for run_id in _linked(entries):
-            if (run := await self._ledger.runs.find(run_id))["capture"] == Capture.LIVE:
+            run = await self._ledger.runs.find(run_id)
+            if run["capture"] == Capture.LIVE and run["adapter"] != INVESTIGATOR.name:
                 return run
         raise ConflictError(
             f"A verdict is recorded in a live run, and {place.id} has none",

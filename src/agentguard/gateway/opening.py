@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agentguard.errors import NotPermittedError
+from agentguard.errors import InvalidInputError, NotPermittedError
 from agentguard.gateway import investigator
 from agentguard.gateway.applied import AppliedRun
 from agentguard.gateway.core import Core
@@ -20,7 +20,7 @@ from agentguard.shell.paths import normalise
 from agentguard.trace.chain import Head
 from agentguard.trace.events import Id, Inquiry, RunStart
 from agentguard.trace.limits import MAX_DIRTY_FILES
-from agentguard.trace.terms import Adapter, Enforcement, Line, Mode, Model, Terms, stricter
+from agentguard.trace.terms import INVESTIGATOR, Adapter, Enforcement, Line, Mode, Model, Terms, stricter
 from agentguard.wire import CARRIER_KEY, INVESTIGATOR_KEY
 
 AbsolutePath = Annotated[Line, Field(pattern=r"^/")]
@@ -127,6 +127,8 @@ class Opener:
         return f"{mode}.{self._core.sealer.digest(['token', mode, run_id, holder])}"
 
     def _start(self, request: OpenRequest, applied: AppliedRun | None) -> RunStart:
+        if request.adapter.name == INVESTIGATOR.name:  # policies and searches go by it
+            raise InvalidInputError("is AgentGuard's own", place="adapter: name", fix="Choose another.")
         cwd = normalise(request.cwd)
         if applied and request.terms is None:
             origin, terms = applied.origin, applied.terms(cwd)

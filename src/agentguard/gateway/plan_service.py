@@ -12,7 +12,7 @@ from agentguard.ledger.plans import FRONTIER_JOB, Wish
 from agentguard.plans.record import Phase, Plan
 from agentguard.resources.base import Metadata
 from agentguard.resources.manifests import read_recovery_plan
-from agentguard.trace.terms import Capture
+from agentguard.trace.terms import INVESTIGATOR, Capture
 from agentguard.v1 import plans_pb2 as pb
 from agentguard.v1.people_pb2_grpc import PeopleServiceServicer
 
@@ -46,6 +46,11 @@ class PlanService(PeopleServiceServicer):
                 raise ConflictError(
                     f"{run['id']} was imported from a file or spans, so it has no workspace to recover",
                     fix=f"See what to try in `agentguard diagnose {run['id']}`.",
+                )
+            if run["adapter"] == INVESTIGATOR.name:
+                raise ConflictError(
+                    f"{run['id']} is the investigator's, so it has no workspace to recover",
+                    fix="To take its changes back, see `agentguard investigations cancel --help`.",
                 )
             return _message(await self._ledger.plans.ask_for(run, author=person.name))
 

@@ -15,7 +15,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from agentguard.client.asynchronous import AsyncClient
-from agentguard.errors import ConflictError, NotPermittedError
+from agentguard.errors import ConflictError, InvalidInputError, NotPermittedError
 from agentguard.gateway import investigator
 from agentguard.gateway.core import Core
 from agentguard.investigation.calls import Step
@@ -27,6 +27,7 @@ from agentguard.investigation.tools.settings import Settings
 from agentguard.ledger.database import Database
 from agentguard.ledger.migrate import migrate
 from agentguard.trace.events import ToolCall
+from agentguard.trace.terms import INVESTIGATOR
 from agentguard.v1.agent_pb2 import Inquiry
 from tests.eventually import eventually
 from tests.gateway.process import Gateway
@@ -160,11 +161,13 @@ async def test_a_read_is_recorded_without_the_question_or_what_it_showed(scene, 
     assert not any(word in str(events) for word in ("marmalade", "zanzibar"))
 
 
-async def test_its_run_is_never_diagnosed(scene, gateway):
+async def test_its_run_is_never_diagnosed_or_recovered(scene, gateway):
     async with scene.worker() as caller:
         assert (await caller.call(Step(tool="read_run", arguments={"run": "run_0"}))).outcome == "failed"
         await caller.close()
     assert gateway.sql("SELECT kind FROM jobs WHERE run_id = %s", [scene.run.id]) == []
+    with pytest.raises(ConflictError, match="investigator's"):
+        gateway.people.propose_plan(scene.run.id)
 
 
 async def test_the_built_in_tools_are_not_held_and_fresh_starts_are_no_loop(scene, gateway):
@@ -341,6 +344,8 @@ async def test_an_agent_cannot_pass_for_the_investigator(gateway):
     async with AsyncClient(gateway.home.agent_address) as client:
         with pytest.raises(NotPermittedError, match="worker"):
             await client.open_investigation(Inquiry(id="inv_1", namespace="default", key="0" * 64))
+        with pytest.raises(InvalidInputError, match="AgentGuard's own"):
+            await client.open_run(adapter=INVESTIGATOR)
 
 
 async def test_an_emergency_does_not_let_a_change_through(scene):
