@@ -23,8 +23,9 @@ from agentguard.retrieval.likeness import UnknownScriptError
 READ_CLOSELY = 8
 WEIGHTS = Signs(meaning=8, words=2.5, covered=2, named=2.5, titled=0, asked=7, said=5, aside=-3)
 _MOST = sum(weight for name in Signs.__slots__ if (weight := getattr(WEIGHTS, name)) > 0)
+_WEIGHED = 40
 _PASSAGES_WEIGHED = 3
-_OPENING = 500
+_OPENING = 360
 _TEST = re.compile(r"(^|/)(tests?|testdata|fixtures|__tests__|spec)/|(^|/)test_|[._](test|spec)\.\w+$")
 _ABOUT_CODE = terms_in("function method class module implementation defined code source 函数 代码 源码") - {
     *"函数代码源"
@@ -55,7 +56,8 @@ class Ranking:
         self.by_meaning = any(hit.dense for hit in hits) and await self._readable()
         self.wording = self._wording(self._text)
         self.candidates = await self._candidates(hits)
-        for candidate in self.candidates:
+        self._order()
+        for candidate in self.candidates[:_WEIGHED]:
             self._weigh_words(candidate)
         self._order()
         await self._read_closely(self.candidates[:READ_CLOSELY])
@@ -95,6 +97,7 @@ class Ranking:
             signs.meaning, signs.words = max(signs.meaning, meaning), max(signs.words, words)
         for candidate in documents.values():
             candidate.found.sort(key=lambda passage: -passage.score)
+            candidate.signs.aside = self._aside(candidate.best)
         return list(documents.values())
 
     def _weigh_words(self, candidate: Candidate) -> None:
@@ -108,7 +111,6 @@ class Ranking:
             for name in names
         ]
         signs.named, signs.titled = max(shares, key=lambda pair: pair[0] * pair[1])
-        signs.aside = self._aside(best)
 
     def _aside(self, passage: Passage) -> float:
         """Code says everything that its manual does, many times over, and its tests say it again."""
@@ -130,8 +132,9 @@ class Ranking:
             return
         try:
             for candidate in candidates:
-                texts = [_opening(each) for each in (candidate.whole[0], candidate.best)]
-                likenesses = await self._index.compare(self._text, texts)
+                best = candidate.best
+                read = [best] if best.kind is Kind.SOURCE else [candidate.whole[0], best]
+                likenesses = await self._index.compare(self._text, [_opening(each) for each in read])
                 signs = candidate.signs
                 signs.meaning = max(signs.meaning, *(each.whole for each in likenesses))
                 signs.asked = sum(each.asked for each in likenesses) / len(likenesses)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from agentguard.diagnosis import graph
 from agentguard.diagnosis.classes import Verdict
+from agentguard.diagnosis.recorded import recording_of
 from agentguard.diagnosis.runbook import with_runbook
 from agentguard.knowledge.base import Base
 from agentguard.knowledge.search import Searcher
@@ -13,10 +14,7 @@ from agentguard.ledger.claims import Job
 from agentguard.ledger.jobs import Fields
 from agentguard.ledger.runs import Runs
 from agentguard.telemetry.diagnoses import record_of
-from agentguard.trace.chain import Head
 from agentguard.trace.events import ToolResult
-from agentguard.trace.jsonl import event_line, header_line, read_verified
-from agentguard.trace.recording import Recording
 from agentguard.trace.terms import Capture
 from agentguard.worker.cases import propose_case, searching
 from agentguard.worker.handlers import Tools
@@ -42,15 +40,3 @@ async def diagnose_run(job: Job, tools: Tools) -> Fields:
             ]
             await plans.follow_up(connection, job.run_id, worked[-1].id, worked[-1].time)
     return {"verdict": diagnosis.verdict}
-
-
-async def recording_of(runs: Runs, run_id: str) -> tuple[Recording, Head]:
-    """Its hashes are checked, so no diagnosis rests on altered events."""
-    run = await runs.find(run_id)
-    head = Head(run["head_seq"], run["head_hash"])
-    lines, after = [header_line(run_id, head)], 0
-    while page := await runs.page(run_id, after=after, limit=min(runs.PAGE, head.seq - after)):
-        lines += (event_line(each.body, each.hash) for each in page)
-        after = page[-1].seq
-    _, events = read_verified(lines, name=run_id)
-    return Recording(source=run_id, format="ledger", events=list(events), name=run["name"]), head
