@@ -66,7 +66,7 @@ async def reflect(state: State, work: Work) -> Move:
         return Move("What it is about could not be read", Node.ANSWER, reflected)
     if steps and _has_room(state, steps):
         return Move(f"Go on with {_names(steps)}", Node.ACT, reflected | {"next_steps": steps})
-    changes = reflected | {"steps_left_out": steps}
+    changes: dict[str, object] = {**reflected, "steps_left_out": steps}
     queries = tuple(planning.queries_for(skill, state.question, state.calls))
     if queries != state.planned_queries:
         changes |= {"planned_queries": queries, "next_queries": queries}

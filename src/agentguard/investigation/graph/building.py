@@ -4,6 +4,8 @@ A resume carries nothing. Whether a breakpoint was met already, and a person's v
 ledger, so a worker that crashed and one that was asked to continue start in the same way.
 """
 
+import asyncio
+import contextvars
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -74,12 +76,13 @@ def _next(state: State) -> str:
 
 async def _visit(node: Node, state: State, runtime: Runtime[Work]) -> dict[str, Any]:
     work = runtime.context
-    if node in work.record.breakpoints and work.paused_at != len(state.path):
+    if node in work.record.breakpoints and work.stored.paused_at != len(state.path):
         interrupt("breakpoint")
     work.node, began = node, time.monotonic()
     await work.begin(node)
     try:
-        move = await NODES[node](state, work)
+        # In our context, a tool's own graph would count as a subgraph, and take our checkpoints for its own.
+        move = await asyncio.create_task(NODES[node](state, work), context=contextvars.Context())
     except acting.HeldError:
         interrupt("approval")
     changes = move.changes | {

@@ -3,8 +3,9 @@
 On a pool of its own, a worker that was frozen could wake and write over its successor's place.
 """
 
+import json
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -15,10 +16,24 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from agentguard.ledger.investigation_leases import Lease
 
+_PLAIN = "plain-json"
+
+
+class _Serializer(JsonPlusSerializer):
+    """msgpack refuses an integer past 64 bits, which a tool may give. So it is left only the interrupts."""
+
+    def dumps_typed(self, obj: Any) -> tuple[str, bytes]:
+        with suppress(TypeError):
+            return _PLAIN, json.dumps(obj).encode()
+        return super().dumps_typed(obj)
+
+    def loads_typed(self, data: tuple[str, bytes]) -> Any:
+        return json.loads(data[1]) if data[0] == _PLAIN else super().loads_typed(data)
+
 
 class LeasedSaver(BasePostgresSaver):
     def __init__(self, lease: Lease) -> None:
-        super().__init__(serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        super().__init__(serde=_Serializer(allowed_msgpack_modules=None))
         self._lease = lease
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:

@@ -38,7 +38,7 @@ async def recall(state: State, work: Work) -> Move:
             question.text,
             task=state.skill,
             follows=question.follows,
-            run=question.run if work.reads_any_run else "",
+            run=question.run if work.stored.run_names is None else "",
         )
     except Exception as error:
         return Move("Memory failed", Node.PLAN, degraded=(f"Nothing was recalled. {worded(error)}",))
@@ -78,7 +78,7 @@ async def verify(state: State, work: Work) -> Move:
     judged = evidence.quality if evidence else quality
     verdict = "Enough" if judged.sufficient else "Too little" if needed else "No document fits"
     says = f"{verdict} ({judged.score:.2f}). {judged.why}"
-    if needed and not judged.sufficient and _rewritten(state, work):
+    if not judged.sufficient and _rewritten(state, work):
         to = Node.REWRITE
     elif needed and not quality.sufficient:
         to = Node.ANSWER
@@ -102,7 +102,12 @@ def _rewritten(state: State, work: Work) -> str | None:
         return None
     if state.rewrites >= MAX_REWRITES:
         return None
-    query = work.services.searcher.rewrite(state.planned_queries[0], state.evidence, state.rewrites + 1)
+    [planned] = state.planned_queries
+    if planning.needs_documents(work.skill(state), state.question):
+        query = work.services.searcher.rewrite(planned, state.evidence, state.rewrites + 1)
+    else:  # all of a tool's leads at once may drown its best one
+        best = (lead for call in state.calls for lead in call.observation.leads[:1])
+        query = next((lead for lead in best if planned.startswith(lead)), None)
     return None if query in state.queries else query
 
 

@@ -41,18 +41,21 @@ class WishedError(Exception):
     """A person wants it cancelled or started again, so nothing more is begun."""
 
 
+@dataclass
 class Work:
-    def __init__(self, services: Services, lease: Lease, stored: Stored, closing: AsyncExitStack) -> None:
-        self.services, self.lease, self.database = services, lease, services.tools.database
-        self.record, self.paused_at = record_of(stored), stored.paused_at
-        self.node = Node.ROUTE
-        """The last that was begun."""
-        self.reads_any_run = stored.run_names is None
-        self.changing = False
-        """A call that changes something is under way, and must not be cut short."""
-        self._run_names = None if stored.run_names is None else tuple(stored.run_names)
-        self._closing = closing
-        self._tools: tuple[Registry, Caller] | None = None
+    services: Services
+    lease: Lease
+    stored: Stored
+    """As it was taken up."""
+    closing: AsyncExitStack
+    node: Node = Node.ROUTE
+    """The last that was begun."""
+    changing: bool = False
+    """A call that changes something is under way, and must not be cut short."""
+    _tools: tuple[Registry, Caller] | None = None
+
+    def __post_init__(self) -> None:
+        self.record, self.database = record_of(self.stored), self.services.tools.database
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -68,11 +71,10 @@ class Work:
     async def tools(self) -> tuple[Registry, Caller]:
         """Opened at the first use, so that a question with no calls waits for no MCP server."""
         if self._tools is None:
-            context = replace(self.services.tools, run_names=self._run_names)
-            registry = await self._closing.enter_async_context(Registry.open(context))
-            caller = await self._closing.enter_async_context(
-                Caller.open(self.record, registry, self.database)
-            )
+            names = self.stored.run_names
+            context = replace(self.services.tools, run_names=None if names is None else tuple(names))
+            registry = await self.closing.enter_async_context(Registry.open(context))
+            caller = await self.closing.enter_async_context(Caller.open(self.record, registry, self.database))
             self._tools = registry, caller
         return self._tools
 
