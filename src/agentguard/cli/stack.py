@@ -69,7 +69,8 @@ def status(as_json: bool) -> None:
     found = status_of(home)
     if as_json:
         parts = [asdict(part) for part in found.parts]
-        print_json({"home": str(home.path), "ready": found.ready, "parts": parts, "fix": found.fix})
+        told = {"home": str(home.path), "ready": found.ready, "parts": parts, "fix": found.fix}
+        print_json(told | {"knowledge": found.indexing and found.indexing.model_dump()})
     else:
         _print_status(home, found)
     raise click.exceptions.Exit(0 if found.ready else 1)
@@ -100,6 +101,8 @@ def _print_status(home: Home, found: Status) -> None:
     if gateway := found.gateway:
         ledger = f"{gateway.ledger_bytes / 2**20:.1f} MiB"
         _say(f"Runs: {gateway.runs}. Waiting for a person: {gateway.pending_requests}. Ledger: {ledger}.")
+    if found.indexing:
+        _say(f"Knowledge base: {found.indexing}.")
     if found.fix:
         _say(found.fix)
 

@@ -57,8 +57,9 @@ class PeopleService(
         self._admission, self._sealer = core.admission, core.sealer
 
     async def GetStatus(self, request: pb.GetStatusRequest, context: Context) -> pb.GetStatusResponse:
-        async with self._person(context):
+        async with self._person(context) as person:
             workload = await Workers(self._ledger.database).workload()
+            indexing = await self._knowledge.indexing(person.namespace)
             fields = {
                 "version": __version__,
                 "schema_version": SCHEMA_VERSION,
@@ -66,7 +67,9 @@ class PeopleService(
                 "workers": workload.workers,
                 "open_jobs": workload.open_jobs,
             }
-            return to_message(pb.GetStatusResponse, {**fields, **await self._ledger.runs.totals()})
+            status = to_message(pb.GetStatusResponse, {**fields, **await self._ledger.runs.totals()})
+            status.indexing_json = indexing.model_dump_json() if indexing.chunks else ""
+            return status
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> AsyncIterator[pb.Run]:
         async with self._person(context) as person:

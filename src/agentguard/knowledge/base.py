@@ -7,6 +7,7 @@ from itertools import groupby
 
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.knowledge import shelving
+from agentguard.knowledge.chunking import VERSION, cut
 from agentguard.knowledge.documents import INDEX_JOB, Document, Indexing, Kind, Link, Removal, Source, Stats
 from agentguard.knowledge.evidence import Passage
 from agentguard.knowledge.targets import Page, Target
@@ -94,6 +95,16 @@ class Base:
         await self._embedding.queue(INDEX_JOB)
         return [each for each in dict.fromkeys(ids) if each in rows]
 
+    async def cut_again(self) -> bool:
+        """One document that an earlier release cut, if there is one."""
+        for stale in await self._stored.cut_before(VERSION, 1):
+            async with self._stored.writing(stale["namespace"]) as writing:
+                rows = (await writing.documents([stale["id"]], with_text=True)).values()
+                cuts = [(row, cut(row["path"], row["text"])) for row in rows if not row["removed"]]
+                await shelving.put(writing, cuts)
+            return True
+        return False
+
     async def stats(self, namespace: str) -> Stats:
         rows, sources, kinds = await self._stored.totals(namespace), [], Counter[Kind]()
         for (name, origin), group in groupby(rows, lambda row: (row["source"], row["origin"])):
@@ -113,6 +124,9 @@ class Base:
             told["fix"] = "See `agentguard status`, or on a cluster the Deployment agentguard-worker."
         elif row["chunks"] and row["state"] in ("failed", "off"):
             state = "words_only"
+        elif row["chunks"] and row["state"] != "working":
+            state = "indexing"
+            told.setdefault("problem", "The embedding model is being loaded")
         elif row["waiting"]:
             state = "indexing"
         else:

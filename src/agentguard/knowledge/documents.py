@@ -63,6 +63,19 @@ class Link:
     anchor: str
 
 
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """What became of a file or a text that was offered."""
+
+    path: str
+    outcome: Literal["added", "updated", "unchanged", "wanted", "kept", "skipped", "removed"]
+    reason: str = ""
+    id: str = ""
+    revision: int = 0
+    changed_chunks: int = 0
+    redactions: int = 0
+
+
 class Source(Model):
     name: str
     origin: str
@@ -104,6 +117,10 @@ class Stats(Model):
     indexing: Indexing
     max_documents: int = MAX_DOCUMENTS
     max_characters: int = MAX_CHARACTERS
+
+
+def sha256_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def document_id(namespace: str, source: str, path: str) -> str:

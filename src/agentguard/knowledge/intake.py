@@ -1,19 +1,25 @@
 """Takes documents in: redacted, cut, and never over what a person removed or wrote."""
 
 import asyncio
-import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from agentguard import __version__
 from agentguard.errors import ConflictError, InvalidInputError, NotFoundError
 from agentguard.guard.sealing import Sealer
 from agentguard.knowledge import shelving
 from agentguard.knowledge.base import Base
-from agentguard.knowledge.documents import INDEX_JOB, MAX_CHARACTERS, MAX_DOCUMENTS, document_id
+from agentguard.knowledge.documents import (
+    INDEX_JOB,
+    MAX_CHARACTERS,
+    MAX_DOCUMENTS,
+    Receipt,
+    document_id,
+    sha256_of,
+)
 from agentguard.knowledge.fitness import check_source, unfit_path
-from agentguard.knowledge.preparing import Prepared, prepare_all
+from agentguard.knowledge.preparing import Prepared, needs_a_process, prepare_all
 from agentguard.ledger.embedding import Embedding
 from agentguard.ledger.knowledge import Knowledge, Row, Writing
 
@@ -38,17 +44,6 @@ class Offer:
     """In place of the text, to ask whether it is wanted."""
     revision: int = 0
     """That an edit started from."""
-
-
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    path: str
-    outcome: Literal["added", "updated", "unchanged", "wanted", "kept", "skipped"]
-    reason: str = ""
-    id: str = ""
-    revision: int = 0
-    changed_chunks: int = 0
-    redactions: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +78,14 @@ class Intake:
         for offer in offers:
             key = document_id(namespace, source, offer.path)
             sha256 = offer.sha256 if offer.text is None else sha256_of(offer.text)
-            # With the release, so that a later one is sent the text again and finds the secrets that it knows.
+            # With the release, since a later one may know more secrets and needs the text again.
             digest = self._sealer.digest(["knowledge", __version__, key, sha256])
             items[offer.path] = _Item(offer, key, digest, unfit_path(offer.path))
             await asyncio.sleep(0)
         texts = [
             (each.path, each.text) for each in offers if each.text is not None and not items[each.path].unfit
         ]
-        async with self._preparing:
+        async with self._preparing if needs_a_process(texts) else nullcontext():
             for (path, _), done in zip(texts, await prepare_all(texts), strict=True):
                 item = items[path]
                 items[path] = (
@@ -129,10 +124,6 @@ class Intake:
             return stored | {"digest": item.digest, "by_hand": stored["by_hand"] and not sender.origin}
         written = {"added_by": sender.name, "updated": self._database.now(), "by_hand": not sender.origin}
         return row | written | {"digest": item.digest, "revision": receipt.revision}
-
-
-def sha256_of(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _receipt(item: _Item, stored: Row | None, sender: Sender) -> Receipt:

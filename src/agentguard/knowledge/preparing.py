@@ -47,9 +47,13 @@ def prepare(path: str, given: str) -> Prepared | str:
     return Prepared(text, cut(path, text), max(0, text.count(_MARKER) - given.count(_MARKER)))
 
 
+def needs_a_process(texts: Sequence[tuple[str, str]]) -> bool:
+    return sum(len(text) for _, text in texts) > IN_A_THREAD
+
+
 async def prepare_all(texts: Sequence[tuple[str, str]]) -> list[Prepared | str]:
     """Of each path and text."""
-    if sum(len(text) for _, text in texts) <= IN_A_THREAD:
+    if not needs_a_process(texts):
         return await asyncio.to_thread(lambda: [prepare(*each) for each in texts])
     command = sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"
     # Its traceback could quote a text that is not yet redacted.

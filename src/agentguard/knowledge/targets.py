@@ -1,4 +1,4 @@
-"""Which document a link means. Wikis and site generators bend case, suffixes and folders, so this does too."""
+"""Which document a link means. Wikis and sites bend case, suffixes and folders, and so does this."""
 
 import posixpath
 import re

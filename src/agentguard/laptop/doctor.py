@@ -162,6 +162,9 @@ def _running_parts(home: Home) -> Iterator[Finding]:
         yield Finding("policies", "failed", error, "Mend it, and load it with `agentguard apply -f FILE`.")
     if not status.gateway.policy_errors:
         yield Finding("policies", "ok", "all load")
+    if indexing := status.indexing:
+        fix = indexing.fix or ("See `agentguard kb stats`." if indexing.state == "indexing" else "")
+        yield Finding("knowledge", "ok" if indexing.state == "ready" else "warning", str(indexing), fix)
 
 
 def _service(home: Home) -> Iterator[Finding]:

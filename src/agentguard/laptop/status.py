@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from agentguard.client.people import People
 from agentguard.errors import AgentGuardError
 from agentguard.home import Home
+from agentguard.knowledge.documents import Indexing
 from agentguard.laptop.parts import daemon_of, private_postgres
 from agentguard.laptop.programs import is_installed, postgres_prefix
 from agentguard.laptop.supervisor import Report
@@ -35,6 +36,12 @@ class Status:
     def ready(self) -> bool:
         """To decide, for which the worker is not needed."""
         return all(part.answers for part in self.parts if part.name != "worker")
+
+    @property
+    def indexing(self) -> Indexing | None:
+        """Of the knowledge base, unless it is empty."""
+        told = self.gateway and self.gateway.indexing_json
+        return Indexing.model_validate_json(told) if told else None
 
     @property
     def fix(self) -> str:

@@ -24,8 +24,8 @@ SELECT state, model, problem, fix, EXISTS (SELECT FROM workers WHERE seen > now(
 FROM (SELECT) AS always LEFT JOIN knowledge_embedder AS embedder ON true
 """
 _BEHIND: Final = f"""
-SELECT FROM collections LEFT JOIN knowledge_embedder AS embedder ON true
-WHERE name = %(collection)s AND (%(afresh)s OR state IS NULL OR state = 'loading'
+SELECT 1 FROM collections LEFT JOIN knowledge_embedder AS embedder ON true
+WHERE name = %(collection)s AND (state IS NULL OR state = 'loading'
     OR state <> 'off' AND reported < now() - %(lasts)s AND (state = 'failed' OR revision > {_REACHED}))
 LIMIT 1
 """
@@ -49,7 +49,7 @@ class Embedding:
             "INSERT INTO knowledge_embedder (state, model, fingerprint, problem, fix)"
             " VALUES (%(state)s, %(model)s, %(fingerprint)s, %(problem)s, %(fix)s) ON CONFLICT (only_row)"
             " DO UPDATE SET (state, model, fingerprint, problem, fix, reported)"
-            "  = (excluded.state, excluded.model, excluded.fingerprint, excluded.problem, excluded.fix, now())",
+            "  = (%(state)s, %(model)s, %(fingerprint)s, %(problem)s, %(fix)s, now())",
             asdict(report),
         )
 
@@ -59,16 +59,19 @@ class Embedding:
         [row] = await self._database.rows(_PROGRESS, given)
         return row
 
-    async def needs_a_look(self, *, afresh: bool) -> bool:
-        """`afresh` distrusts the report, as a worker that has just started with another model must."""
-        given = {"collection": COLLECTION, "afresh": afresh, "lasts": _REPORT_LASTS}
-        return bool(await self._database.rows(_BEHIND, given))
+    async def distrust_report(self) -> None:
+        """For a worker that starts, perhaps with another model."""
+        await self._database.rows("UPDATE knowledge_embedder SET state = 'loading', problem = '', fix = ''")
+
+    async def queue_if_behind(self, kind: str) -> None:
+        if await self._database.rows(_BEHIND, {"collection": COLLECTION, "lasts": _REPORT_LASTS}):
+            await self.queue(kind)
 
     async def queue(self, kind: str) -> None:
         """One job serves every namespace, so none is added while one waits."""
         await self._database.rows(
-            "INSERT INTO jobs (kind, namespace, lane) SELECT %(kind)s, '', %(lane)s WHERE NOT EXISTS"
-            " (SELECT FROM jobs WHERE state = 'waiting' AND (lane, namespace, kind) = (%(lane)s, '', %(kind)s))"
+            "INSERT INTO jobs (kind, namespace, lane) SELECT %(kind)s, '', %(lane)s WHERE NOT EXISTS (SELECT"
+            " FROM jobs WHERE state = 'waiting' AND (lane, namespace, kind) = (%(lane)s, '', %(kind)s))"
             " RETURNING pg_notify(%(channel)s, %(topic)s)",
             {"kind": kind, "lane": Lane.QUICK.value, "channel": CHANNEL, "topic": Lane.QUICK.topic},
         )

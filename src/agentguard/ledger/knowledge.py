@@ -16,13 +16,15 @@ _DOCUMENT: Final = (
     " by_hand"
 )
 _PASSAGES: Final = """
-SELECT chunk.id AS chunk_id, document_id, source, path, title, kind, heading, first_line, last_line, chunk.text
+SELECT chunk.id AS chunk_id, chunk.text, document_id, source, path, title, kind, heading,
+    first_line, last_line
 FROM knowledge_chunks AS chunk JOIN knowledge_documents AS document ON document.id = document_id
 WHERE namespace = %s AND NOT removed
 """
 _MATCHING: Final = f"""
 SELECT {_DOCUMENT} FROM knowledge_documents
-WHERE namespace = %(namespace)s AND removed = ANY(%(removed)s) AND (source, path) > (%(after)s, %(after_path)s)
+WHERE namespace = %(namespace)s AND removed = ANY(%(removed)s)
+  AND (source, path) > (%(after)s, %(after_path)s)
   AND %(source)s IN ('', source) AND %(kind)s IN ('', kind) AND starts_with(id, %(id)s)
   AND (%(name)s = '' OR starts_with(source || '/' || path || '/', %(name)s || '/'))
   AND (%(path)s = '' OR starts_with(path || '/', %(path)s || '/'))
@@ -204,7 +206,8 @@ class Writing:
 
     async def mark(self, ids: Iterable[str], *, removed: bool, by: str = "") -> None:
         await self.connection.execute(
-            "UPDATE knowledge_documents SET removed = %s, removed_by = %s WHERE namespace = %s AND id = ANY(%s)",
+            "UPDATE knowledge_documents SET removed = %s, removed_by = %s"
+            " WHERE namespace = %s AND id = ANY(%s)",
             [removed, by, self.namespace, list(ids)],
         )
 

@@ -9,9 +9,11 @@ from secrets import token_hex
 import structlog
 
 from agentguard.errors import UnavailableError
-from agentguard.ledger import checkpoints
+from agentguard.knowledge.documents import INDEX_JOB
+from agentguard.ledger import checkpoints, investigation_leases
 from agentguard.ledger.claims import LEASE, Claims
 from agentguard.ledger.database import Database
+from agentguard.ledger.embedding import Embedding
 from agentguard.ledger.jobs import Lane
 from agentguard.ledger.migrate import wait_for_schema
 from agentguard.ledger.plan_leases import queue_due
@@ -43,17 +45,21 @@ async def worker(
     claims, workers, watch = Claims(database, lease), Workers(database), Watch(database)
     for kind in handlers:
         metrics.expect(kind)
-    telemetry = Telemetry()
+    telemetry, embedding = Telemetry(), Embedding(database)
     runners = {lane: Runner(database_url, lane, telemetry) for lane in Lane}
     async with telemetry.exporting("worker"), database, asyncio.TaskGroup() as group:
+        with suppress(UnavailableError):
+            await embedding.distrust_report()
         chores = (
             watch.run(),
             _every(_BEAT_SECONDS, lambda: workers.beat(name)),
             _every(_BEAT_SECONDS, lambda: _take_back(claims)),
             _every(_PRUNE_SECONDS, claims.prune),
             _every(_PLAN_SECONDS, lambda: queue_due(database)),
+            _every(_PLAN_SECONDS, lambda: investigation_leases.queue_due(database)),
             _every(_PRUNE_SECONDS, lambda: checkpoints.prune(database)),
             _every(_SWEEP_SECONDS, sweeper(database)),
+            _every(_BEAT_SECONDS, lambda: embedding.queue_if_behind(INDEX_JOB)),
             *(Shift(lane, handlers, claims, watch, runner).run() for lane, runner in runners.items()),
         )
         tasks = [group.create_task(chore) for chore in chores]
