@@ -24,6 +24,7 @@ The model provider failed with HTTP 429, rate limit reached: a provider transpor
 ## Mitigation
 Lower the agent's concurrency to two.
 """,
+    "JobFailed.md": "# JobFailed\n\n## Meaning\nWhy did a run fail?\n\n## Mitigation\nDelete the job.\n",
     "CertificateExpiry.md": "# CertificateExpiry\n\n## Mitigation\nRenew the ingress certificate.\n",
 }
 BACKLOG = "QueueBacklog is firing"

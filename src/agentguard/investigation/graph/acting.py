@@ -18,7 +18,7 @@ from agentguard.investigation.workflow import MAX_CALLS, MAX_REFLECTIONS
 from agentguard.knowledge.evidence import Quality
 
 _UNDER_WAY = "It was begun, and its end is not on record."
-_LACKS = {"failed": "failed", "denied": "was not allowed", "unknown": "has an unknown outcome"}
+_LACKS = {"failed": "failed", "denied": "was not allowed", "unknown": "ended unknown"}
 
 
 class HeldError(Exception):
@@ -42,18 +42,21 @@ async def act(state: State, work: Work) -> Move:
 
 async def observe(state: State, work: Work) -> Move:
     skill = work.skill(state)
-    lacks = [
-        f"{call.tool} {_LACKS[call.outcome]}. {call.problem}"
-        for call in state.calls
-        if call.outcome in _LACKS
-    ]
+    alike: dict[str, list[str]] = {}
+    for call in state.calls[state.observed :]:
+        if call.outcome in _LACKS:
+            alike.setdefault(f"{_LACKS[call.outcome]}. {call.problem}", []).append(call.tool)
+    lacks = [f"{', '.join(tools)} {lack}" for lack, tools in alike.items()]
     if lacks or any("." in tool for tool in skill.tools):  # else no server or setting was missed
         lacks += (await work.tools())[0].problems
     findings = counted(sum(len(call.observation.findings) for call in state.calls), "finding")
     return Move(
         f"{findings} from {counted(len(state.calls), 'call')}",
         Node.REFLECT,
-        {"quality": planning.enough(skill, state.evidence, state.calls, state.memories)},
+        {
+            "quality": planning.enough(skill, state.evidence, state.calls, state.memories),
+            "observed": len(state.calls),
+        },
         tuple(lacks),
     )
 
@@ -68,7 +71,7 @@ async def reflect(state: State, work: Work) -> Move:
         return Move(f"Go on with {_names(steps)}", Node.ACT, reflected | {"next_steps": steps})
     changes: dict[str, object] = {**reflected, "steps_left_out": steps}
     queries = tuple(planning.queries_for(skill, state.question, state.calls))
-    if queries != state.planned_queries:
+    if queries and queries != state.planned_queries:
         changes |= {"planned_queries": queries, "next_queries": queries}
         return Move(f"Search for what the tools found: “{' | '.join(queries)}”", Node.RETRIEVE, changes)
     if steps:

@@ -49,15 +49,18 @@ async def plan(state: State, work: Work) -> Move:
     skill = work.skill(state)
     queries = tuple(planning.queries_for(skill, state.question, ()))
     steps = first_batch(skill, planning.next_steps(skill, state.question, ()))
-    calls = f", then {', '.join(step.tool for step in steps)}" if steps else ""
+    search = [f"Search for {_quoted(queries)}"] if queries else []
+    calls = [f"Call {', '.join(step.tool for step in steps)}"] if steps else []
     return Move(
-        f"Search for {_quoted(queries)}{calls}",
+        ". ".join([*search, *calls]),
         Node.RETRIEVE,
         {"planned_queries": queries, "next_queries": queries, "next_steps": steps},
     )
 
 
 async def retrieve(state: State, work: Work) -> Move:
+    if not state.next_queries:
+        return Move("Nothing to search for", Node.VERIFY, {"evidence": None})
     searcher, kinds = work.services.searcher, work.skill(state).kinds
     searched = {"queries": (*state.queries, *state.next_queries), "next_queries": ()}
     try:
@@ -77,7 +80,7 @@ async def verify(state: State, work: Work) -> Move:
     needed = planning.needs_documents(skill, state.question)
     judged = evidence.quality if evidence else quality
     verdict = "Enough" if judged.sufficient else "Too little" if needed else "No document fits"
-    says = f"{verdict} ({judged.score:.2f}). {judged.why}"
+    says = f"{verdict} ({judged.score:.2f}). {judged.why}" if evidence else "No documents"
     if not judged.sufficient and _rewritten(state, work):
         to = Node.REWRITE
     elif needed and not quality.sufficient:

@@ -31,6 +31,8 @@ class State(BaseModel):
     """Of all the evidence: documents, calls and memories."""
     next_steps: tuple[Step, ...] = ()
     calls: tuple[ToolCall, ...] = ()
+    observed: int = 0
+    """How many of the calls."""
     reflections: int = 0
     steps_left_out: tuple[Step, ...] = ()
     model_consulted: bool = False
