@@ -42,6 +42,8 @@ class Folder:
 
     def files(self, only: Sequence[str] = ()) -> Iterator[File]:
         """By path. `only` names the files that are wanted, if not all are."""
+        if self._root == Path(self._place.guard_home).resolve():
+            raise InvalidInputError("is AgentGuard's own folder, which holds its keys", place=str(self._root))
         wanted = {*only, *(str(above) for path in only for above in Path(path).parents)}
         try:
             with _opened(str(self._root)) as folder:

@@ -62,7 +62,8 @@ class Sources:
             if (known := self._named(origin, name)) and origin_of(root) == origin:
                 return Destination(root, known, origin)
             origin = origin.rpartition("/")[0]
-        return self.of_folder(folder, name)
+        # With a name, files from anywhere are gathered under it, as uploads are.
+        return Destination(folder, name, "") if name else self.of_folder(folder)
 
     def _named(self, origin: str, only: str = "") -> str:
         names = (name for name, its in self._origins.items() if its and its == origin and only in ("", name))

@@ -7,10 +7,9 @@ back at each of its steps.
 import asyncio
 import os
 import pickle
+import subprocess
 import sys
-from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from agentguard.errors import UnavailableError
@@ -55,23 +54,23 @@ async def prepare_all(texts: Sequence[tuple[str, str]]) -> list[Prepared | str]:
     """Of each path and text."""
     if not needs_a_process(texts):
         return await asyncio.to_thread(lambda: [prepare(*each) for each in texts])
+    return await asyncio.to_thread(_in_a_process, texts)
+
+
+def _in_a_process(texts: Sequence[tuple[str, str]]) -> list[Prepared | str]:
+    """Not started by the event loop, whose way is to fork the whole gateway, with gRPC's threads."""
     command = sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"
-    # Its traceback could quote a text that is not yet redacted.
-    child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     try:
-        with suppress(TimeoutError):
-            output, _ = await asyncio.wait_for(child.communicate(pickle.dumps(texts)), _LONGEST_SECONDS)
-            if child.returncode == 0:
-                prepared: list[Prepared | str] = pickle.loads(output)
-                return prepared
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        await child.wait()
-    raise UnavailableError(
-        f"The gateway ran out of time or memory with {len(texts)} documents, from {texts[0][0]} on",
-        fix="Try again, or leave out the largest.",
-    )
+        done = subprocess.run(
+            command, input=pickle.dumps(texts), capture_output=True, timeout=_LONGEST_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError):  # its own words could quote a text that is not redacted
+        raise UnavailableError(
+            f"The gateway could not redact and cut {len(texts)} documents, from {texts[0][0]} on",
+            fix="It may lack time or memory. Try again, or leave out the largest.",
+        ) from None
+    prepared: list[Prepared | str] = pickle.loads(done.stdout)
+    return prepared
 
 
 def serve() -> None:

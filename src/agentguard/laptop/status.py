@@ -40,8 +40,14 @@ class Status:
     @property
     def indexing(self) -> Indexing | None:
         """Of the knowledge base, unless it is empty."""
-        told = self.gateway and self.gateway.indexing_json
-        return Indexing.model_validate_json(told) if told else None
+        if not (self.gateway and self.gateway.indexing_json):
+            return None
+        told = Indexing.model_validate_json(self.gateway.indexing_json)
+        if told.state == "stalled" and any(part.name == "worker" and part.answers for part in self.parts):
+            return told.model_copy(
+                update={"state": "indexing", "problem": "The worker is starting", "fix": ""}
+            )
+        return told
 
     @property
     def fix(self) -> str:

@@ -88,7 +88,8 @@ def _destinations(paths: Sequence[str], sources: Sources, name: str) -> dict[Des
         to = of_files_in(file.parent, name)
         parts[to].append(str(file.relative_to(to.root)))
     found = parts | whole
-    if len({to.source for to in found}) < len(found):
+    of_folders = [to.source for to in found if to.origin]
+    if len(set(of_folders)) < len(of_folders):
         raise InvalidInputError(
             "These folders would be the same source",
             fix="Add them one at a time, each with its own --source.",
