@@ -63,8 +63,7 @@ def test_too_many_lines_are_refused(monkeypatch):
 
 
 def test_what_the_command_read_reads_the_same_at_the_gateway():
-    longest = f"{SECRET} token=abcdefgh12 ".ljust(files.LONGEST_TEXT, "x")
-    read_once = given(FAILOVER | {"created": "2024-01-02"}, {"id": 2, "text": longest[-7000:]})
+    read_once = given(FAILOVER | {"created": "2024-01-02"}, {"id": 2, "text": f"{SECRET} token=abcdefgh12"})
     assert given(*(each.model_dump(mode="json", exclude_defaults=True) for each in read_once)) == read_once
 
 

@@ -50,6 +50,12 @@ def _source_id(name: str) -> str:
     return name
 
 
+def _text(text: str) -> str:
+    if len(redacted := kept(text.replace("\r\n", "\n")).strip()) not in range(1, LONGEST_TEXT + 1):
+        raise ValueError(f"should have 1 to {LONGEST_TEXT:,} characters, once its secrets are replaced")
+    return redacted
+
+
 def _iso(value: object) -> object:
     """A bare number could be a year, a day or seconds."""
     if not (isinstance(value, str) and _DATE.match(value.strip())):
@@ -70,7 +76,7 @@ class Given(BaseModel):
     version: Literal["agentguard.memory.v1"] = SCHEMA
     source_id: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_source_id)]
     kind: Annotated[Kind, BeforeValidator(_word)] = Kind.SEMANTIC
-    text: Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT)]
+    text: Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT), AfterValidator(_text)]
     task: Annotated[str, BeforeValidator(_word), Field(max_length=63), AfterValidator(kept)] = ""
     importance: float = Field(default=0.5, ge=0, le=1)
     created: Annotated[datetime, BeforeValidator(_iso), AfterValidator(_past)] | None = None
@@ -99,6 +105,7 @@ class Given(BaseModel):
     def as_memory(self, *, by: str, now: datetime, before: Memory | None) -> Memory:
         """No check here verified another ledger's recovery, so that rests on the word of its importer."""
         own = self.is_own_answer or bool(before and not before.is_evidence)
+        fingerprints = sorted({*self.fingerprints, *(before.fingerprints if before else ())})
         return Memory(
             id=memory_id(self.source_id),
             source_id=self.source_id,
@@ -109,7 +116,7 @@ class Given(BaseModel):
             importance=self.importance,
             created=self.created or now,
             imported_by=by,
-            fingerprints=tuple(sorted({*self.fingerprints, *(before.fingerprints if before else ())})),
+            fingerprints=tuple(fingerprints[:MOST_PRINTS]),
         )
 
 
@@ -158,10 +165,9 @@ def _given(line: str, place: str) -> Given:
     if "id" in fields:
         fields.setdefault("source_id", fields["id"])
     try:
-        given = Given.model_validate(fields)
+        return Given.model_validate(fields)
     except ValidationError as error:
         raise invalid(error, place=place) from None
-    return given.model_copy(update={"text": kept(given.text.replace("\r\n", "\n"))})
 
 
 def _field(name: str, place: str) -> str:

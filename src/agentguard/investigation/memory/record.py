@@ -17,6 +17,7 @@ MAX_QUERY = 8000
 MOST_PRINTS = 64
 OWN_WORDS: Final = "AgentGuard was asked:"
 """Opens all that an investigation leaves, so that a copy is known without its other fields."""
+_LONGEST_NAME = 63
 _SEALER = Sealer(b"")
 
 Origin = Literal["person", "recovery", "investigation"]
@@ -58,15 +59,15 @@ class Cue(Model):
     """What a recall starts from."""
 
     text: str = Field(min_length=1, max_length=MAX_QUERY)
-    task: str = Field(default="", max_length=63)
-    follows: str = Field(default="", max_length=63)
+    task: str = Field(default="", max_length=_LONGEST_NAME)
+    follows: str = Field(default="", max_length=_LONGEST_NAME)
     limit: int = Field(default=RECALLED, ge=1, le=MOST_RECALLED)
     own_answers: bool = True
     """False leaves out all that came of investigations."""
 
     def redacted(self) -> Self:
-        fields = {"text": self.text, "task": self.task, "follows": self.follows}
-        return self.model_copy(update={name: kept(text)[:MAX_QUERY] for name, text in fields.items()})
+        names = {"task": kept(self.task)[:_LONGEST_NAME], "follows": kept(self.follows)[:_LONGEST_NAME]}
+        return self.model_copy(update={"text": kept(self.text)[:MAX_QUERY], **names})
 
 
 class Recalled(Model):
