@@ -16,6 +16,7 @@ from agentguard.client.investigations import InvestigationsClient
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
 from agentguard.investigation.record import MAX_QUESTION, Investigation, Question
+from agentguard.investigation.tools.builtin import LAST, LAST_FAILED
 from agentguard.text import one_line
 from agentguard.trace.validation import invalid
 
@@ -33,7 +34,7 @@ def question_options(command: F) -> F:
             help="By default the one that you are in. On a cluster, a configured repository's name.",
         ),
         click.option("--revision", metavar="REV", help="The commit or range that the question is about."),
-        click.option("--run", metavar="RUN", help="The run that the question is about."),
+        click.option("--run", metavar="RUN", help="The run that it is about, or last, or last-failed."),
     ):
         command = option(command)
     return command
@@ -76,10 +77,10 @@ def question_of(
     fields["inputs"] = defaults.get("inputs", {}) | dict(map(_input, inputs))
     if words:
         fields["text"] = _text(words)
-    if run := named["run"]:
+    if (run := named["run"]) and run not in (LAST, LAST_FAILED):
         fields["run"] = run_named(people, run)
-    if (folder := named["repository"]) and people.namespace is None and Path(folder).is_dir():
-        fields["repository"] = str(Path(folder).resolve())
+    if (given := named["repository"]) and people.namespace is None:
+        fields["repository"] = _folder_or_name(given)
     try:
         question = Question.model_validate(fields)
         question.model_dump_json()
@@ -121,6 +122,14 @@ def _input(given: str) -> tuple[str, JsonValue]:
         raise InvalidInputError(
             "has no JSON after :=", place=place, fix="For text, write NAME=TEXT."
         ) from None
+
+
+def _folder_or_name(given: str) -> str:
+    if Path(given).is_dir():
+        return str(Path(given).resolve())
+    if "/" in given:
+        raise InvalidInputError("is not a folder", place=one_line(given))
+    return given
 
 
 def _enclosing_repository() -> str:

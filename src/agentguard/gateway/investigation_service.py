@@ -1,8 +1,10 @@
 """The calls about investigations, which are a part of the service that people call."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
+from functools import cached_property
 from secrets import token_hex
 
 from agentguard.errors import ConflictError, InvalidInputError
@@ -128,7 +130,8 @@ class InvestigationService(PeopleServiceServicer):
     ) -> pb.Investigation:
         async with self._person(context) as person:
             stored = await self._investigation(person, request.id)
-            await keeping.remove(self._core.ledger.database, stored.namespace, stored.id)
+            async with self._one_at_a_time:
+                await keeping.remove(self._core.ledger.database, stored.namespace, stored.id)
             await end_run(self._core, stored.id, f"{person.name} deleted the investigation.")
             return _message(record_of(stored))
 
@@ -140,6 +143,11 @@ class InvestigationService(PeopleServiceServicer):
             described = await self._core.ledger.jobs.ask(DESCRIBE_JOB, _one(person), {})
             return pb.Investigator(investigator_json=json.dumps(described))
 
+    @cached_property
+    def _one_at_a_time(self) -> asyncio.Lock:
+        """Steering takes a second connection while it holds one. Many at once would leave decisions none."""
+        return asyncio.Lock()
+
     @property
     def _investigations(self) -> Investigations:
         return Investigations(self._core.ledger.database)
@@ -149,7 +157,7 @@ class InvestigationService(PeopleServiceServicer):
         return await self._investigations.find(reference, person.namespace)
 
     async def _continue_investigation(self, id_: str, breakpoints: tuple[Node, ...]) -> None:
-        async with self._investigations.steering(id_) as steering:
+        async with self._one_at_a_time, self._investigations.steering(id_) as steering:
             record = record_of(steering.stored)
             if record.phase is Phase.AWAITING_APPROVAL and (call := record.waiting_call):
                 raise ConflictError(
@@ -164,7 +172,7 @@ class InvestigationService(PeopleServiceServicer):
             await steering.put(Phase.QUEUED, body_of(changed(record, breakpoints=breakpoints)))
 
     async def _restart_investigation(self, id_: str, wish: Restart) -> None:
-        async with self._investigations.steering(id_) as steering:
+        async with self._one_at_a_time, self._investigations.steering(id_) as steering:
             record = record_of(steering.stored)
             if record.round >= MAX_ROUNDS:
                 raise ConflictError(f"{id_} has been started {MAX_ROUNDS} times", fix="Ask a new question.")
@@ -177,7 +185,7 @@ class InvestigationService(PeopleServiceServicer):
             await steering.put(Phase.QUEUED, body_of(started_again(record, wish)))
 
     async def _cancel_investigation(self, id_: str, wish: Cancel) -> None:
-        async with self._investigations.steering(id_) as steering:
+        async with self._one_at_a_time, self._investigations.steering(id_) as steering:
             record = record_of(steering.stored)
             if steering.in_hand or (wish.undo and record.standing_changes):
                 await steering.wish(wish.model_dump_json(ensure_ascii=True))

@@ -57,6 +57,7 @@ def test_events_are_lines_of_json_and_the_last_fits_the_schema(cli, tmp_path):
         (["How do I bake sourdough?"], 1, "too little evidence"),
         (["--skill", "runbok", BACKLOG], 2, "Did you mean `runbook`?"),
         (["--input", "title", BACKLOG], 2, "NAME=TEXT"),
+        (["--repository", "no/such", BACKLOG], 2, "no/such: is not a folder"),
         ([b"caf\xe9"], 2, "question"),
     ],
 )
