@@ -1,9 +1,11 @@
 import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
+import type ask from "./ask/en.json";
 import type common from "./common/en.json";
 import type diagnosis from "./diagnosis/en.json";
 import type evaluations from "./evaluations/en.json";
 import type inbox from "./inbox/en.json";
+import type knowledge from "./knowledge/en.json";
 import type plans from "./plans/en.json";
 import type policies from "./policies/en.json";
 import type runs from "./runs/en.json";
@@ -16,10 +18,12 @@ declare module "i18next" {
   interface CustomTypeOptions {
     defaultNS: "common";
     resources: {
+      ask: typeof ask;
       common: typeof common;
       diagnosis: typeof diagnosis;
       evaluations: typeof evaluations;
       inbox: typeof inbox;
+      knowledge: typeof knowledge;
       plans: typeof plans;
       policies: typeof policies;
       runs: typeof runs;

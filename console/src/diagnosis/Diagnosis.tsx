@@ -13,7 +13,7 @@ import { SimilarCases } from "./SimilarCases";
 
 const WORKER_POLL_MS = 1000;
 
-export function Diagnosis({ run }: { run: string }) {
+export function Diagnosis({ run, namespace }: { run: string; namespace: string }) {
   const { t } = useTranslation("diagnosis");
   const offline = useOffline();
   const [asked, ask] = useParam("diagnose");
@@ -63,7 +63,7 @@ export function Diagnosis({ run }: { run: string }) {
             )}
             <div className={styles.columns}>
               <Stack gap={4}>
-                <Finding run={run} diagnosis={diagnosis} past={fresh ? null : past} />
+                <Finding run={run} namespace={namespace} diagnosis={diagnosis} past={fresh ? null : past} />
                 <Evidence run={run} diagnosis={diagnosis} />
                 {(bisection || (may_bisect && !offline)) && <Bisect key={run} run={run} last={bisection} />}
                 {!healthy && <SimilarCases similar={diagnosis.similar} />}

@@ -5,6 +5,7 @@ import { Prose } from "../plans/Prose";
 import { Badge, Code, Notice, Panel, Row } from "../ui";
 import styles from "./Diagnosis.module.css";
 import { EventLink } from "./EventLink";
+import { RunbookLink } from "./RunbookLink";
 
 const LOOKS = {
   failed: { tone: "danger", icon: CircleX },
@@ -14,11 +15,12 @@ const LOOKS = {
 
 interface Props {
   run: string;
+  namespace: string;
   diagnosis: Schema<"Diagnosis">;
   past: Schema<"Case"> | null | undefined;
 }
 
-export function Finding({ run, diagnosis, past }: Props) {
+export function Finding({ run, namespace, diagnosis, past }: Props) {
   const { t } = useTranslation("diagnosis");
   const { verdict, failure_class, root } = diagnosis;
   const corrected = past?.confirmed && (past.failure_class !== failure_class || past.root?.seq !== root?.seq);
@@ -46,6 +48,7 @@ export function Finding({ run, diagnosis, past }: Props) {
           <EventLink run={run} place={root} />
         </Row>
       )}
+      {diagnosis.runbook && <RunbookLink runbook={diagnosis.runbook} namespace={namespace} />}
       <Sentences title={t("missing")} items={diagnosis.missing} />
       <Sentences title={t("toTry")} items={diagnosis.recoveries} />
       {[...new Set(diagnosis.warnings)].map((warning) => (

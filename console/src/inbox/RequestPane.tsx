@@ -21,7 +21,8 @@ import { VerdictBar } from "./VerdictBar";
 function Heading({ request, plan }: { request: Request; plan?: Plan }) {
   const { t } = useTranslation("inbox");
   const { search } = useLocation();
-  const { id, kind, run, run_id, run_name, call, plan_id, case_id, created } = request;
+  const { id, kind, run, run_id, run_name, call, plan_id, case_id, investigation_id, namespace, created } =
+    request;
   const atCall = call ? `?${new URLSearchParams({ event: call.event_id })}` : "";
   return (
     <Stack gap={2}>
@@ -67,6 +68,11 @@ function Heading({ request, plan }: { request: Request; plan?: Plan }) {
         {case_id && (
           <Fact label={t("facts.case")}>
             <Link to={`/cases/${case_id}?mode=run`}>{case_id}</Link>
+          </Fact>
+        )}
+        {investigation_id && (
+          <Fact label={t("facts.question")}>
+            <Link to={`/ask/${investigation_id}?in=${namespace}`}>{investigation_id}</Link>
           </Fact>
         )}
       </Facts>

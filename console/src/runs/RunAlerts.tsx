@@ -1,5 +1,6 @@
 import { useTranslation } from "react-i18next";
 import { api, useCommand, useOffline } from "../api";
+import { RunbookLink } from "../diagnosis/RunbookLink";
 import { Button, Code, LinkButton, Notice, Text } from "../ui";
 import type { Run } from "./run";
 
@@ -27,6 +28,12 @@ function Waiting({ run }: { run: string }) {
 export function RunAlerts({ run, onDiagnosis }: { run: Run; onDiagnosis: () => void }) {
   const { t } = useTranslation(["runs", "diagnosis"]);
   const command = useCommand();
+  const runbook = api.useQuery(
+    "get",
+    "/api/v1/runs/{run_id}/diagnosis",
+    { params: { path: { run_id: run.id }, query: {} } },
+    { enabled: !!run.failure_class },
+  ).data?.diagnosis?.runbook;
   const place = command === "agentguard" ? "" : ` -n ${run.namespace}`;
   return (
     <>
@@ -44,7 +51,9 @@ export function RunAlerts({ run, onDiagnosis }: { run: Run; onDiagnosis: () => v
               {t("alert.why")}
             </Button>
           }
-        />
+        >
+          {runbook && <RunbookLink runbook={runbook} namespace={run.namespace} />}
+        </Notice>
       )}
       <Waiting run={run.id} />
     </>

@@ -1,4 +1,4 @@
-import { FileDiff, LifeBuoy, ListOrdered, Network, Stethoscope } from "lucide-react";
+import { FileDiff, LifeBuoy, ListOrdered, MessageCircleQuestion, Network, Stethoscope } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { useParams } from "react-router";
 import { api, useOffline } from "../api";
@@ -37,9 +37,18 @@ export function RunPage() {
       actions={
         run &&
         !offline && (
-          <LinkButton size="small" icon={Network} to={`/cases/${run.id}`}>
-            {t("workbench")}
-          </LinkButton>
+          <>
+            <LinkButton
+              size="small"
+              icon={MessageCircleQuestion}
+              to={`/ask?${new URLSearchParams({ run: run.id, text: t(run.failure_class ? "question.failed" : "question.other"), in: run.namespace })}`}
+            >
+              {t("ask")}
+            </LinkButton>
+            <LinkButton size="small" icon={Network} to={`/cases/${run.id}`}>
+              {t("workbench")}
+            </LinkButton>
+          </>
         )
       }
     >
@@ -68,7 +77,7 @@ function RunTabs({ run }: { run: Run }) {
           <Timeline run={run} />
         </>
       )}
-      {tab === "diagnosis" && <Diagnosis run={run.id} />}
+      {tab === "diagnosis" && <Diagnosis run={run.id} namespace={run.namespace} />}
       {tab === "files" && <RunFiles run={run} />}
       {tab === "recovery" && <Recovery run={run.id} />}
     </Tabs>

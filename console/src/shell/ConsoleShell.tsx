@@ -1,4 +1,13 @@
-import { Activity, Database, Gauge, Inbox, Network, Scale } from "lucide-react";
+import {
+  Activity,
+  BookOpen,
+  Database,
+  Gauge,
+  Inbox,
+  MessageCircleQuestion,
+  Network,
+  Scale,
+} from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { ApiError, api, useSession } from "../api";
 import { useLiveUpdates } from "../api/live";
@@ -30,6 +39,8 @@ function SignedIn() {
           <SectionLink to="/inbox" label={t("nav.inbox")} icon={Inbox} letter="i" waiting={waiting} />
           <SectionLink to="/runs" label={t("nav.runs")} icon={Activity} letter="r" />
           <SectionLink to="/cases" label={t("nav.cases")} icon={Network} letter="c" />
+          <SectionLink to="/ask" label={t("nav.ask")} icon={MessageCircleQuestion} letter="a" />
+          <SectionLink to="/knowledge" label={t("nav.knowledge")} icon={BookOpen} letter="k" />
           <SectionLink to="/policies" label={t("nav.policies")} icon={Scale} letter="p" />
           <SectionLink to="/evaluations" label={t("nav.evaluations")} icon={Gauge} letter="e" />
           <SectionLink to="/training" label={t("nav.training")} icon={Database} letter="t" />

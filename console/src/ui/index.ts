@@ -14,6 +14,7 @@ export { Grid, Pairs, Row, Stack } from "./Layout";
 export { ErrorNotice, Loaded, Loading } from "./Loaded";
 export { Notice } from "./Notice";
 export { Page } from "./Page";
+export { Pager, usePaging } from "./Pager";
 export { Panel } from "./Panel";
 export { printable } from "./printable";
 export { useShortcut } from "./shortcuts";

@@ -11,6 +11,9 @@ from agentguard.console.api import (
     diagnosis,
     evaluations,
     inbox,
+    investigations,
+    investigator,
+    knowledge,
     plans,
     policies,
     runs,
@@ -39,6 +42,9 @@ ROUTERS: list[APIRouter] = [
     policies.router,
     evaluations.router,
     training.router,
+    knowledge.router,
+    investigations.router,
+    investigator.router,
 ]
 _TOKEN = HTTPBearer(scheme_name="token", auto_error=False)  # it only documents: a SignIn checks
 

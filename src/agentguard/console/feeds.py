@@ -9,6 +9,7 @@ from functools import partial
 from agentguard.client.people import BasePeople
 from agentguard.console.caller import Visitor
 from agentguard.console.problems import own_fault
+from agentguard.console.watches import Watch
 from agentguard.errors import AgentGuardError, UnavailableError
 from agentguard.v1.changes_pb2 import WaitForChangesResponse
 
@@ -55,14 +56,12 @@ class _Feed:
 class Feeds:
     def __init__(self) -> None:
         self._feeds: dict[tuple[str, str, str | None], _Feed] = {}
+        self._watches: list[tuple[str, Watch]] = []
 
     @asynccontextmanager
     async def listening(self, visitor: Visitor, namespace: str | None) -> AsyncIterator[asyncio.Queue[News]]:
         """Nothing that changes once this is entered goes untold."""
-        self._feeds = {key: feed for key, feed in self._feeds.items() if not feed.ended}
-        theirs = [feed for (name, *_), feed in self._feeds.items() if name == visitor.name]
-        if sum(len(feed.listeners) or 1 for feed in theirs) >= STREAMS_A_PERSON:
-            raise UnavailableError(f"{visitor.name} has {STREAMS_A_PERSON} streams open", fix="Close a tab.")
+        self._admit(visitor)
         key = (visitor.name, visitor.key, namespace)
         if key not in self._feeds:
             self._feeds[key] = _Feed(partial(visitor.connect, namespace))
@@ -73,3 +72,17 @@ class Feeds:
             yield listener
         finally:
             feed.listeners.remove(listener)
+
+    def watch(self, visitor: Visitor, namespace: str | None, investigation: str, after: int) -> Watch:
+        self._admit(visitor)
+        watch = Watch(partial(visitor.connect, namespace), investigation, after)
+        self._watches.append((visitor.name, watch))
+        return watch
+
+    def _admit(self, visitor: Visitor) -> None:
+        self._feeds = {key: feed for key, feed in self._feeds.items() if not feed.ended}
+        self._watches = [(name, watch) for name, watch in self._watches if watch.waiting]
+        theirs = [feed for (name, *_), feed in self._feeds.items() if name == visitor.name]
+        watching = sum(name == visitor.name for name, _ in self._watches)
+        if watching + sum(len(feed.listeners) or 1 for feed in theirs) >= STREAMS_A_PERSON:
+            raise UnavailableError(f"{visitor.name} has {STREAMS_A_PERSON} streams open", fix="Close a tab.")

@@ -9,6 +9,7 @@ from agentguard.console.problems import TooLargeError, own_fault, refusal
 from agentguard.errors import AgentGuardError, InvalidInputError, NotPermittedError
 
 MAX_BODY_BYTES = 2**20
+MAX_DOCUMENTS_BYTES = 4 * 2**20  # the largest document, with room for JSON's escapes
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
     " img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -58,8 +59,9 @@ class Checkpoint:
             raise NotPermittedError("Another site's page may not use this console")
         if "transfer-encoding" in headers:
             raise InvalidInputError("has no stated length", place="body", fix="Send a Content-Length.")
-        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            raise TooLargeError(f"is over {MAX_BODY_BYTES >> 20} MiB", place="body", fix="Shorten it.")
+        most = MAX_DOCUMENTS_BYTES if scope["path"].startswith("/api/v1/documents") else MAX_BODY_BYTES
+        if int(headers.get("content-length", 0)) > most:
+            raise TooLargeError(f"is over {most >> 20} MiB", place="body", fix="Shorten it.")
 
 
 def _from_elsewhere(headers: Headers, host: str) -> bool:

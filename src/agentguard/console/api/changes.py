@@ -3,16 +3,14 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request
-from fastapi.concurrency import run_in_threadpool
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from agentguard.console.caller import Caller, Namespace, SignedIn, signed_in
+from agentguard.console.api.streams import event_stream, is_signed_in
+from agentguard.console.caller import Caller, Namespace, SignedIn
 from agentguard.console.feeds import Feeds, News
 from agentguard.console.views.changes import Change
 from agentguard.errors import AgentGuardError
 from agentguard.v1.changes_pb2 import WaitForChangesResponse
-
-_SEND_SECONDS = 30  # a reader that stalls is dropped, and resumes
 
 router = APIRouter(tags=["changes"])
 
@@ -38,7 +36,7 @@ def follow_changes(
 ) -> EventSourceResponse:
     """Says what has changed since `Last-Event-ID`, and then what changes."""
     missed = people.changes(last_event_id)
-    return EventSourceResponse(_stream(request, missed, news), send_timeout=_SEND_SECONDS)
+    return event_stream(_stream(request, missed, news))
 
 
 async def _stream(
@@ -49,9 +47,7 @@ async def _stream(
         for event in _events(answer):
             yield event
         answer = await news.get()
-        try:
-            await run_in_threadpool(signed_in, request)
-        except AgentGuardError:
+        if not await is_signed_in(request):
             return
 
 

@@ -106,6 +106,8 @@ class RequestDetail(RequestSummary):
     """How long an approval lasts."""
     plan_id: str
     case_id: str
+    investigation_id: str
+    """Of the investigation whose tool call this is."""
     run: AskingRun
     call: HeldCall | None
     earlier: tuple[EarlierEvent, ...]
@@ -161,6 +163,7 @@ def request_detail(hold: Hold, run: Run, call: HeldCall | None, before: Sequence
         verdict_seconds=hold.verdict_seconds,
         plan_id=hold.plan_id,
         case_id=hold.case_id,
+        investigation_id=hold.investigation_id,
         run=AskingRun(
             goal=run.goal,
             adapter=run.adapter,
