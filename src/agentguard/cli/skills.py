@@ -12,7 +12,8 @@ from agentguard.cli.connection import CONNECT, connect
 from agentguard.cli.output import json_option, print_json, print_table, print_wrapped
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.investigation.skills.catalog import Catalog, files_in, read_skill, users_folder
-from agentguard.investigation.skills.skill import Skill, choices
+from agentguard.investigation.skills.fields import choices
+from agentguard.investigation.skills.skill import Skill
 from agentguard.resources.writing import as_yaml
 from agentguard.text import one_line, printable
 
@@ -41,8 +42,8 @@ def list_(as_json: bool) -> None:
         for each in found:
             print_json(each)
     else:
-        rows = ((each["name"], each["intent"], len(each["tools"]), each["description"]) for each in found)
-        print_table(["name", "intent", "tools", "answers"], rows)
+        rows = ((each["name"], len(each["tools"]), each["description"]) for each in found)
+        print_table(["name", "tools", "answers"], rows)
     _warn(problems)
 
 
@@ -62,8 +63,8 @@ def show(name: str, as_json: bool) -> None:
     elif _on_cluster():
         click.echo(printable(as_yaml(found[name])), nl=False)
     else:
-        text = Catalog.load().files[name].read_text(encoding="utf-8-sig", errors="replace")
-        click.echo(printable(text), nl=False)
+        data = Catalog.load().files[name].read_bytes()
+        click.echo(printable("\n".join(data.decode(json.detect_encoding(data)).splitlines())))
 
 
 @skills.command()
@@ -136,7 +137,7 @@ def test(wanted: tuple[str, ...], as_json: bool) -> None:
 @skills.command()
 @json_option
 def tools(as_json: bool) -> None:
-    """List the tools that the worker can call, with those of MCP servers, and the skills that may call each."""
+    """List the worker's tools, with those of MCP servers, and the skills that may call each."""
     described = _described()
     for tool in described["tools"]:
         users = (x for x in described["skills"] if any(fnmatchcase(tool["name"], y) for y in x["tools"]))

@@ -8,9 +8,9 @@ from agentguard.guard.tool_schemas import Schema
 from agentguard.investigation.record import Question
 from agentguard.investigation.routing.subjects import is_vague, subjects_in
 from agentguard.investigation.skills.catalog import Catalog
-from agentguard.investigation.skills.fields import compiled
+from agentguard.investigation.skills.fields import choices, compiled
 from agentguard.investigation.skills.inputs import Inputs, inputs_of, with_inputs
-from agentguard.investigation.skills.skill import Skill, choices
+from agentguard.investigation.skills.skill import Skill
 from agentguard.investigation.skills.wording import telling_terms, topic_of, without_checking
 from agentguard.text import one_line
 
@@ -87,7 +87,7 @@ def _claim(skill: Skill, text: str, inputs: Inputs, *, own: bool) -> _Claim:
     if when.needs_subject and not subjects:
         return _Claim(skill, 0, 0, "")
     weight = _SUBJECT * bool(subjects) + _USUAL_FOR * any(name in inputs for name in when.usual_for)
-    reasons, place = [f"it names {' and '.join(subjects).replace('_', ' ')}"] if subjects else [], len(text)
+    reasons, place = [f"it has the input {' and '.join(subjects)}"] if subjects else [], len(text)
     for patterns, worth in ((when.phrases, _OWN_PHRASE if own else _PHRASE), (when.hints, _HINT)):
         if matches := [found for each in patterns if (found := compiled(each).search(text))]:
             first = min(matches, key=lambda found: found.start())
@@ -110,5 +110,5 @@ def _check(skill: Skill, inputs: Inputs, *, chosen: bool) -> None:
         raise InvalidInputError(
             misfit.replace("arguments", "inputs", 1).replace("the tool's schema", "its schema"),
             place=f"skill {skill.name}",
-            fix=f"It takes {', '.join(skill.inputs) or 'no inputs'}: see `agentguard skills show {skill.name}`.",
+            fix=f"It takes {', '.join(skill.inputs) or 'none'}. See `agentguard skills show {skill.name}`.",
         )

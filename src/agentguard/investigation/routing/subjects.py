@@ -17,7 +17,8 @@ _RUN_NAME = _pattern(
     r"|\b(?:did|has|the|of|in|for|about|triage) run `?([a-z0-9]+(?:-[a-z0-9]+)+)"
 )
 _SOME_RUN = _pattern(
-    r"\b(?:this|that|my|our|the|last|latest|recent) (?:failed |failing |agent(?:'s)? )*run\b(?! queue|-| book)"
+    r"\b(?:this|that|my|our|the|last|latest|recent) (?:failed |failing |agent(?:'s)? )*run\b"
+    r"(?! queue|-| book| of )"
     r"|\bwhy (?:did|has) (?:the|my|our) agent (?:fail|stop)"
     r"|(?:这次|这个|那次|上次|上一次|最近一次|最近的?|刚才的?)(?:失败的)?\s*(?:运行|run\b)"
 )
@@ -26,6 +27,8 @@ _THIS_RUN = _pattern(r"\b(?:this|that|my|our|last|latest|recent|failed|agent)\b|
 
 _REF = r"[\w@][\w./@~^-]{0,200}"
 _RANGE = _pattern(rf"(?<![\w./-])(?!\d+\.\.)({_REF}?(?<!\.)\.{{2,3}}(?![./]){_REF})")
+_LIKE_A_REF = _pattern(r"[\d/~^-]|\b(?:main|master|head|develop|trunk)\b|\w\.\.\w")
+"""Or three dots are only a pause."""
 _HEAD = re.compile(r"\bHEAD(?:[~^]\d*)*(?![\w-])(?! request)", re.ASCII)
 _NAMED_COMMIT = _pattern(r"(?:\b(?:commit|revision|sha)|提交)\s*`?([0-9a-f]{7,40}|v\d[\w.-]*\w)\b")
 _HASH = re.compile(r"(?<![\w./:=-])(?=[a-f]*\d)(?=\d*[a-f])([0-9a-f]{7,12}|[0-9a-f]{40})(?![\w/-])", re.ASCII)
@@ -36,14 +39,18 @@ _OF_CODE = _pattern(
     r"|提交|改动|变更|修改|影响|审查|评审|回滚|验证|测试|比较|对比|依赖|解释|作用"
 )
 _UNCOMMITTED = _pattern(
-    r"\b(?:uncommitted|unstaged|staged|working (?:tree|copy)|(?:my|local) (?:changes|edits))\b|未提交|本地(?:的)?(?:改动|修改)"
+    r"\b(?:uncommitted|unstaged|staged|working (?:tree|copy)|(?:my|local) (?:changes|edits))\b"
+    r"|未提交|本地(?:的)?(?:改动|修改)"
 )
 _SOME_CHANGE = _pattern(
     r"\b(?:this|that|my|our|last|latest|recent) (?:commit|change|pr|pull request|merge request|diff|patch)\b"
     r"|\bthe (?:commit|change|pr|pull request|diff|patch)\b(?! duration| latency| log| of| in)"
     r"|(?:这次|这个|本次|此次|该|上次|上一次|上一个|最近一次|最近|最新)的?\s*(?:提交|改动|变更|修改|补丁|pr\b|commit\b)"
 )
-_FILE = _pattern(r"(?<![\w./:-])((?:[\w.-]+/)*[\w-][\w.-]*\.(?:pyi?|go|[jt]sx?|mjs|rs|java|rb|proto|sql))\b")
+_FILE = _pattern(
+    r"(?<![\w./:=-])(?!(?:node|next|vue)\.js)"
+    r"((?:[\w.-]+/)*[\w-][\w.-]*\.(?:pyi?|go|[jt]sx?|mjs|rs|java|rb|proto|sql))\b(?!:\d)"
+)
 _MODULE = _pattern(
     r"(?:\b(?:module|package|imports?|importing|depends? on|changing)|模块)\s*`?([a-z_]\w*(?:\.\w+)+)"
 )
@@ -106,7 +113,7 @@ def _named_revisions(text: str) -> list[str]:
     """An alert is full of hexadecimal names, so one is a commit only among words about code."""
     if not _OF_CODE.search(text):
         return []
-    if ranges := _RANGE.findall(text):
+    if ranges := [each for each in _RANGE.findall(text) if _LIKE_A_REF.search(each)]:
         return [ranges[0].rstrip(".")]
     if branch := _BRANCH.search(text):
         return [f"HEAD...{branch[1] or branch[2]}"]

@@ -1,5 +1,6 @@
 """The kinds of value that a skill's file holds, each checked as it is read."""
 
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -55,3 +56,15 @@ Name = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_leng
 Pattern = Annotated[str, Field(max_length=1000), AfterValidator(_pattern)]
 ObjectSchema = Annotated[dict[str, JsonValue], AfterValidator(_schema)]
 Words = Annotated[Translations, BeforeValidator(lambda said: {"en": said} if isinstance(said, str) else said)]
+
+
+def properties_of(schema: dict[str, JsonValue]) -> list[str]:
+    properties = schema.get("properties")
+    return list(properties) if isinstance(properties, dict) else []
+
+
+def choices(word: str, known: list[str]) -> str:
+    close = get_close_matches(word, known, 1)
+    return (
+        f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known) or '(there are none)'}."
+    )

@@ -40,14 +40,14 @@ def values_of(calls: Sequence[ToolCall]) -> Inputs:
 
 
 def queries_for(skill: Skill, question: Question, calls: Sequence[ToolCall]) -> list[str]:
-    """One, or one for each side of a comparison. "Why did it fail?" finds nothing, but what a tool saw does."""
+    """One, or one for each side of a comparison. A tool's leads find more than "Why did it fail?"."""
     inputs = inputs_of(question)
     if sides := strings(inputs.get("sides")):
         return sides
     essential = {step.tool for step in skill.steps if step.essential}
     read = [call for call in calls if call.outcome == "done" and call.tool in essential]
     if leads := next((call.observation.leads for call in read if call.observation.leads), ()):
-        return [" ".join(leads[:3])[:_LONGEST_QUERY]]
+        return [" ".join(leads[:2])[:_LONGEST_QUERY]]
     topic = topic_of(question.text)
     if any("rollback" in part.headings for part in skill.sections):
         topic = without_checking(topic) if telling_terms(without_checking(topic)) else topic

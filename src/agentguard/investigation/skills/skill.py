@@ -1,16 +1,15 @@
 """The format of a skill's file."""
 
 import re
-from collections.abc import Iterator
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import Final, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, ValidationError, model_validator
+from pydantic_core import InitErrorDetails
 
 from agentguard.investigation.calls import Observation, Step
-from agentguard.investigation.skills.fields import Name, ObjectSchema, Pattern, Words
-from agentguard.investigation.tools.builtin import BUILTINS
+from agentguard.investigation.skills.coherence import faults_of
+from agentguard.investigation.skills.fields import Name, ObjectSchema, Pattern, Words, properties_of
 from agentguard.knowledge.documents import Kind
 from agentguard.trace.terms import Model
 
@@ -65,7 +64,7 @@ class Part(Conditional):
     """Topics of the tools' findings."""
     headings: tuple[str, ...] = ()
     """Sections of the best document."""
-    passages: Literal["best", "quotes", "code", "mentions", "related"] | None = None
+    passages: Literal["best", "rest", "quotes", "code", "mentions", "related"] | None = None
     memories: bool = False
     limit: int = Field(default=8, ge=1, le=50)
     """How many findings of each topic and call, memories, or passages."""
@@ -130,7 +129,7 @@ class Skill(Model):
 
     @property
     def inputs(self) -> list[str]:
-        return _properties(self.input_schema)
+        return properties_of(self.input_schema)
 
     def allows(self, tool: str) -> bool:
         return any(fnmatchcase(tool, allowed) for allowed in self.tools)
@@ -145,72 +144,11 @@ class Skill(Model):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        if faults := [*_tool_faults(self), *_step_faults(self), *_section_faults(self), *_input_faults(self)]:
-            raise ValueError(faults[0])
+        """Each fault keeps its place, so that the reader of the file can name its line."""
+        details = [
+            InitErrorDetails(type="value_error", loc=place, input=None, ctx={"error": problem})
+            for place, problem in faults_of(self)
+        ]
+        if details:
+            raise ValidationError.from_exception_data("Skill", details)
         return self
-
-
-def _properties(schema: dict[str, JsonValue]) -> list[str]:
-    properties = schema.get("properties")
-    return list(properties) if isinstance(properties, dict) else []
-
-
-def choices(word: str, known: list[str]) -> str:
-    close = get_close_matches(word, known, 1)
-    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known) or '(there are none)'}"
-
-
-def _tool_faults(skill: Skill) -> Iterator[str]:
-    for number, tool in enumerate(skill.tools):
-        if "." not in tool and tool not in BUILTINS:
-            fix = choices(tool, [*BUILTINS, "SERVER.TOOL"])
-            yield f"tools[{number}]: `{tool}` is no built-in tool. {fix}"
-
-
-def _step_faults(skill: Skill) -> Iterator[str]:
-    for number, step in enumerate(skill.steps):
-        place = f"steps[{number}]"
-        if not skill.allows(step.tool):
-            yield f"{place}: `{step.tool}` is not allowed. Add it to `tools`"
-        if builtin := BUILTINS.get(step.tool):
-            known = list(builtin.arguments.model_fields)
-            for name in step.arguments.keys() - known:
-                yield f"{place}: {step.tool} takes no `{name}`. {choices(name, known)}"
-        for reference in step.references():
-            tool, _, value = reference.rpartition(".")
-            if not tool and value not in ("question", *skill.inputs):
-                yield f"{place}: `{value}` is no input. Add it to `input_schema.properties`"
-            elif tool and tool not in (earlier.tool for earlier in skill.steps[:number]):
-                yield f"{place}: `{reference}` needs an earlier step that calls {tool}. Add one"
-            elif tool in BUILTINS and value not in BUILTINS[tool].values:
-                yield f"{place}: {tool} gives no `{value}`. {choices(value, list(BUILTINS[tool].values))}"
-
-
-def _section_faults(skill: Skill) -> Iterator[str]:
-    names = [each.name for each in skill.sections]
-    topics = [
-        topic for tool in skill.tools for topic in (BUILTINS[tool].topics if tool in BUILTINS else ["result"])
-    ]
-    for number, part in enumerate(skill.sections):
-        place = f"sections[{number}]"
-        if part.name in names[:number]:
-            yield f"{place}: `{part.name}` appears twice. Rename one"
-        if not (part.findings or part.headings or part.passages or part.memories):
-            yield f"{place}: draws on nothing. Give it `findings`, `headings`, `passages` or `memories`"
-        for topic in part.findings:
-            if topic not in topics and not skill.allows(topic):
-                yield f"{place}: no allowed tool gives the topic `{topic}`. {choices(topic, topics)}"
-    required = skill.output_schema.get("required")
-    for name in [*_properties(skill.output_schema), *(required if isinstance(required, list) else ())]:
-        if name not in names:
-            yield f"output_schema: `{name}` is no section. {choices(str(name), names)}"
-
-
-def _input_faults(skill: Skill) -> Iterator[str]:
-    named = {"when": (*skill.when.subjects, *skill.when.usual_for, *skill.when.assume)}
-    named |= {f"steps[{n}]": (*each.given, *each.unless) for n, each in enumerate(skill.steps)}
-    named |= {f"sections[{n}]": (*each.given, *each.unless) for n, each in enumerate(skill.sections)}
-    for place, names in named.items():
-        for name in names:
-            if name not in skill.inputs:
-                yield f"{place}: `{name}` is no input. Add it to `input_schema.properties`"

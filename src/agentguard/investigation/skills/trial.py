@@ -1,7 +1,7 @@
 """Runs a skill's own evaluation, with nothing running.
 
 A case brings its documents and its tools' results, so trying a skill that opens tickets opens none.
-Routing, steps, cutting, packing, the gate and the writing are the real ones. Documents are ranked by words alone.
+Routing, steps, cutting, packing, the gate and the writing are the real ones, but ranking is by words alone.
 """
 
 from collections import defaultdict

@@ -35,7 +35,7 @@ def language_of(text: str) -> Language:
 
 
 def topic_of(text: str) -> str:
-    """What to search for. "What does our runbook say about" is in no runbook, and would count against each."""
+    """What to search for. "What does our runbook say" is in no runbook, and would count against each."""
     bare = _FRAMING.sub(" ", text)
     return text if bare == text else " ".join(bare.split()).strip(_EDGES)
 

@@ -1,6 +1,7 @@
 """Markdown as a reader sees it: paragraphs, items and whole pieces of code."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,18 +10,19 @@ from markdown_it.token import Token
 
 _MARKDOWN = MarkdownIt().enable("table")
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<summary>[^<]*</summary>|</?(?:details|br|div|p|b|i|em|strong|kbd|img|a|sup)(?:\s[^<>]*)?/?>"
+    r"<!--.*?(?:-->|\Z)|<summary>[^<]*</summary>"
+    r"|</?(?:details|br|div|p|b|i|em|strong|kbd|img|a|sup)(?:\s[^<>]*)?/?>"
     r"|\{\{[<%][^{}]*[>%]\}\}",
     re.DOTALL,
 )
 _HUGO_REFERENCE = re.compile(r'\{\{[<%]\s*(?:rel)?ref\s+"([^"\n]+)"\s*[>%]\}\}')
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+)(?:\|([^\[\]\n]+))?\]\]")
-_UNRESOLVED = re.compile(r"\[([^\[\]]+)\]\[[^\[\]]*\]")
+_UNRESOLVED = re.compile(r"(?<!\S)\[([^\[\]]+)\]\[[\w -]*\]")
 _FOOTNOTE = re.compile(r"\d{1,2} \(https?://\S+\)")
 _BETWEEN_HAN = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])")
 _PLACEHOLDER = re.compile(
-    r"[\W_]*(?:(?:TODO|TBD|FIXME)\b.{0,100}|(?i:(?:todo|tbd|tba|wip|n/a|xxx|coming soon|to be (?:written|done|added)"
-    r"|待补充|待完善|待定|暂无)[\W_]*))"
+    r"[\W_]*(?:(?:TODO|TBD|FIXME)\b.{0,100}"
+    r"|(?i:todo|tbd|tba|wip|n/a|xxx|coming soon|to be (?:written|done|added)|待补充|待完善|待定|暂无)[\W_]*)"
 )
 
 
@@ -63,9 +65,7 @@ def _blocks(tokens: Sequence[Token], first_line: int) -> Iterator[Block]:
             case "list_item_close":
                 depth -= 1
             case "fence" | "code_block":
-                cut_off = token.type == "fence" and end - start < len(token.content.splitlines()) + 2
-                code = "\n".join(line.rstrip() for line in token.content.strip("\n").split("\n"))
-                yield Block(code, *lines, code=True, depth=level, cut_off=cut_off)
+                yield _code(token, *lines, level)
             case "tr_open" if tokens[place + 1].type == "td_open":
                 yield Block(_row(tokens, place), *lines, depth=level + introduced)
             case "inline" if tokens[place - 1].type not in ("th_open", "td_open"):
@@ -76,6 +76,14 @@ def _blocks(tokens: Sequence[Token], first_line: int) -> Iterator[Block]:
                 yield from blocks_of(bare, lines[0])
             case "html_block":
                 yield Block(" ".join(token.content.split()), *lines, depth=level)
+
+
+def _code(token: Token, first: int, last: int, depth: int) -> Block:
+    """A fence that its author forgot to close ends at the next heading."""
+    unclosed = token.type == "fence" and last - first < len(token.content.splitlines()) + 1
+    code, heading, _ = token.content.partition("\n\n## ") if unclosed else (token.content, "", "")
+    code = "\n".join(line.rstrip() for line in textwrap.dedent(code).strip("\n").split("\n"))
+    return Block(code, first, last, code=True, depth=depth, cut_off=unclosed and not heading)
 
 
 def _row(tokens: Sequence[Token], start: int) -> str:
@@ -97,9 +105,11 @@ def _plain(inline: Token) -> str:
             case "link_close" if address.startswith(("http://", "https://")) and parts[-1:] != [address]:
                 parts.append(f" ({address})")
             case "text" | "html_inline":  # `<pod>` is a blank to fill in, not a tag
-                seen = _UNRESOLVED.sub(r"\1", _MARKUP.sub("", token.content))
+                seen = _MARKUP.sub("", token.content)
                 parts.append(_WIKI_LINK.sub(lambda link: link[2] or link[1], seen))
-    return _BETWEEN_HAN.sub("", "".join(parts).strip())
+    pieces = "".join(parts).strip().split("`")
+    pieces[::2] = [_UNRESOLVED.sub(r"\1", each) for each in pieces[::2]]
+    return _BETWEEN_HAN.sub("", "`".join(pieces))
 
 
 def _links(inline: Token) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from agentguard.investigation.answer import Answer, Section
 from agentguard.investigation.calls import Finding
 from agentguard.investigation.skills.skill import Part
+from agentguard.investigation.tools.builtin import BUILTINS
 from agentguard.investigation.writing import phrases
 from agentguard.investigation.writing.material import Material
 from agentguard.investigation.writing.quoting import Quoter
@@ -24,6 +25,7 @@ class _Extraction:
         self._material, self._language = material, material.language
         self._quoter = Quoter(material)
         self._gaps = self._quoter.gaps
+        self._named = False
 
     def answer(self) -> Answer:
         parts = self._material.parts
@@ -48,12 +50,21 @@ class _Extraction:
     def _filled(self, part: Part) -> list[Line]:
         noted = len(self._gaps)
         lines = [*self._findings(part), *self._documents(part), *self._memories(part)]
-        # A manual's page has no "Impact", and that is no gap.
+        # A manual's page has no "Mitigation", and that is no gap.
         leads = self._material.leads
         expected = part.findings or part.passages or not leads or leads[0].is_runbook
-        if not lines and part.missing and expected and len(self._gaps) == noted:
+        if not lines and part.missing and expected and len(self._gaps) == noted and not self._lacks(part):
             self._gaps.append(part.missing.said_in(self._language))
         return lines
+
+    def _lacks(self, part: Part) -> bool:
+        """A tool that failed has not shown that there is nothing, and one that says why needs no echo."""
+        for call in self._material.calls:
+            topics = BUILTINS[call.tool].topics if call.tool in BUILTINS else ("result",)
+            said = {each.topic for each in call.observation.findings}
+            if set(part.findings) & {call.tool, *topics} and (call.outcome != "done" or said == {"limit"}):
+                return True
+        return False
 
     def _findings(self, part: Part) -> Iterator[Line]:
         hidden = 0
@@ -78,19 +89,28 @@ class _Extraction:
         if material.sides and material.leads:
             return self._side_by_side(part)
         lines = [line for paper in material.leads for line in quoter.headed(paper, part.headings)]
-        if lines or not part.passages:
-            return lines
-        if part.passages == "best":
-            return [
-                line for paper in material.leads for line in quoter.best(paper, material.query, part.limit)
-            ]
+        if not lines and part.passages == "best":
+            lines = [x for paper in material.leads for x in quoter.best(paper, material.query, part.limit)]
+        if lines or part.passages in (None, "best"):
+            return self._introduced(lines)
+        if part.passages == "rest":
+            return [line for paper in material.leads if paper.is_runbook for line in quoter.rest(paper)]
         ways = {
             "quotes": quoter.quotes,
             "code": quoter.code,
             "mentions": quoter.mentions,
             "related": quoter.related,
         }
-        return ways[part.passages](part.limit)
+        return ways[str(part.passages)](part.limit)
+
+    def _introduced(self, lines: list[Line]) -> list[Line]:
+        """Whoever asked by a symptom is told which runbook this is, before its first words."""
+        lead = self._material.leads[0] if lines else None
+        if not lead or self._named or not lead.is_runbook or lead.is_named_in(self._material.question.text):
+            return lines
+        self._named = True
+        said = phrases.RUNBOOK.said_in(self._language).format(name=lead.name)
+        return [Line(said, lines[0].sources), *lines]
 
     def _side_by_side(self, part: Part) -> list[Line]:
         sides, columns = self._material.sides, []

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 _ROLES = {
-    "meaning": r"meaning|summary|overview|description|symptoms?|background|what (?:it|this) (?:means|is)|problem"
-    r"|含义|概述|描述|现象|症状|背景|简介|说明",
+    "meaning": r"meaning|summary|overview|description|symptoms?|background|problem"
+    r"|what (?:it|this) (?:means|is)|含义|概述|描述|现象|症状|背景|简介|说明",
     "impact": r"impact|consequences?|severity|影响|后果",
-    "diagnosis": r"diagnos\w+|troubleshoot\w*|triage|investigat\w+|debug\w*|(?:root |possible |common )?causes?"
-    r"|诊断|排查|定位|原因",
+    "diagnosis": r"diagnos\w+|troubleshoot\w*|triage|investigat\w+|debug\w*"
+    r"|(?:root |possible |common )?causes?|诊断|排查|定位|原因",
     "mitigation": r"mitigat\w+|remedi\w+|resol(?:ution|ve)|fix(?:es|ing)?|workarounds?|solutions?|recovery"
     r"|what to do|actions?|缓解|处理|处置|解决|修复|恢复",
-    "steps": r"steps|procedure|instructions|how to|步骤|流程",
+    "steps": r"steps|procedure|runbook$|instructions|how to|步骤|流程",
     "prerequisites": r"prerequisites?|requirements|before you (?:start|begin)|preparation|前提|准备",
     "verification": r"verif\w+|validat\w+|confirm\w*|post-?checks?|验证|确认",
     "rollback": r"roll(?:ing)?[ -]?(?:it )?back|back(?:ing)?[ -]?out|revert\w*|undo\w*|回滚|回退|撤销",

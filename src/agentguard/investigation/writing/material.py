@@ -17,8 +17,6 @@ from agentguard.investigation.skills.wording import language_of, share, telling_
 from agentguard.investigation.writing.papers import Paper, papers_of
 from agentguard.knowledge.evidence import Evidence
 
-_BEARS_ON = 0.34
-_CLOSE_IN_MEANING = 0.75
 _DISTINCT = re.compile(r"_[a-z]|[a-z][A-Z]")
 
 
@@ -58,14 +56,7 @@ class Material:
 
     @property
     def memories(self) -> list[Memory]:
-        """Recall always gives its best, which may be about something else."""
-        terms = telling_terms(self.query)
-        return [
-            each.memory
-            for each in self.recalled
-            if each.is_evidence
-            and (each.relevance >= _CLOSE_IN_MEANING or share(terms, each.memory.text) >= _BEARS_ON)
-        ]
+        return [each.memory for each in self.recalled if each.is_evidence]
 
     @cached_property
     def changed(self) -> re.Pattern[str] | None:

@@ -10,10 +10,12 @@ from agentguard.investigation.skills.wording import share, telling_terms
 from agentguard.investigation.writing.blocks import Block, blocks_of
 from agentguard.investigation.writing.headings import levels_of, role_of, subject_of
 from agentguard.investigation.writing.sources import Line, of_passage
+from agentguard.knowledge.chunking.markdown import ABOUT
 from agentguard.knowledge.documents import Kind
 from agentguard.knowledge.evidence import Passage
 
 _BLANK_LINES = 3
+_FRONT_MATTER = re.compile(r"[\w-]+\s*[:=]")
 _COMPOUND = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|\w[-_]\w")
 
 
@@ -80,7 +82,8 @@ class Paper:
     def is_runbook(self) -> bool:
         """One heading such as "Recovery" does not make a manual's page a runbook."""
         roles = {role_of(each.heading)[0] for each in self.stretches} - {""}
-        return self.first.kind is Kind.MARKDOWN and len(roles) > 1
+        acts = roles & {"diagnosis", "mitigation", "steps", "rollback"}
+        return self.first.kind is Kind.MARKDOWN and len(roles) > 1 and bool(acts)
 
     def is_named_in(self, text: str) -> bool:
         words = {word.casefold() for word in re.findall(r"[\w-]+", text, re.ASCII)}
@@ -111,6 +114,8 @@ def papers_of(passages: Iterable[Passage]) -> list[Paper]:
     """In the order of their first passages."""
     documents: dict[str, list[Passage]] = {}
     for each in passages:
+        if each.heading == ABOUT and _FRONT_MATTER.match(each.text):
+            continue
         documents.setdefault(each.document_id, []).append(each)
     return [Paper(_stretches(sorted(each, key=lambda x: x.first_line))) for each in documents.values()]
 

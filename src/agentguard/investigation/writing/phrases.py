@@ -13,7 +13,10 @@ MORE = Translations(
     en="{path} says more under “{heading}”: read it there.",
     zh="{path} 的“{heading}”一节还有更多内容，请查看原文。",
 )
-NOT_SHOWN = Translations(en="{title}: {count} more not shown.", zh="{title}：另有 {count} 条未列出。")
+NOT_SHOWN = Translations(
+    en="“{title}” leaves out {count} more, which --json lists under tool_calls.",
+    zh="“{title}”另有 {count} 条未列出，见 --json 中的 tool_calls。",
+)
 TOOL = {
     "failed": Translations(en="{tool} failed. {problem}", zh="工具 {tool} 调用失败。{problem}"),
     "denied": Translations(en="{tool} was denied. {problem}", zh="工具 {tool} 的调用被拒绝。{problem}"),
@@ -28,11 +31,10 @@ LIMIT = Translations(en="{says}", zh="工具 {tool} 的结果不完整：{says}"
 NO_SIDE = Translations(
     en="{title}: nothing was found for {side}.", zh="{title}：没有找到关于 {side} 的内容。"
 )
+RUNBOOK = Translations(en="The closest runbook is {name}.", zh="最接近的手册是 {name}。")
 BOTH = Translations(en="Both", zh="两者相同")
 FROM = Translations(en="From {name}", zh="摘自 {name}")
-DECLINED = Translations(
-    en="There is too little evidence to answer this. {why}", zh="证据不足，无法回答这个问题。"
-)
+DECLINED = Translations(en="{why}", zh="证据不足，无法回答这个问题。")
 REASON = Translations(en="", zh="原因：{why}")
 NEVER_MENTIONED = Translations(
     en="Nothing that was found mentions: {words}.", zh="找到的内容都没有提到：{words}。"

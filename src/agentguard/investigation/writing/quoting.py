@@ -20,7 +20,9 @@ from agentguard.knowledge.documents import Kind
 _LONGEST_SECTION = 60
 _LONGEST_PASSAGE = 10
 _LONGEST_CODE = 30
-_ONLY_POINTS = 160
+_POINTS = re.compile(
+    r"(?:(?:also )?see|follow|refer to|same as|请?参[见考阅]|详见|见).{1,160}", re.IGNORECASE
+)
 _SENTENCE = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])|(?<=\u3002)")
 
 
@@ -33,34 +35,42 @@ class Quoter:
         self._used: set[Stretch] = set()
 
     def headed(self, paper: Paper, headings: Sequence[str], *, follow: bool = True) -> list[Line]:
-        """The sections under some headings, whole and in order."""
-        levels = {each: level_among(each.heading, headings) for each in paper.stretches}
-        labels = {
-            each: " > ".join(levels_of(each.heading)[level + 1 :])
-            for each, level in levels.items()
-            if level is not None and (paper.is_runbook or each.found)
+        """The sections under some headings, whole and in order, and then what they send the reader to."""
+        levels = {
+            each: level
+            for each in paper.stretches
+            if (level := level_among(each.heading, headings)) is not None and (paper.is_runbook or each.found)
         }
-        lines: list[Line] = []
-        for label, stretches in groupby(labels, labels.get):
-            quoted = [line for each in stretches for line in self._whole(each, _LONGEST_SECTION - len(lines))]
-            lines += under(label, quoted) if label else quoted
-        if follow and sum(len(_without_addresses(each.text)) for each in lines) < _ONLY_POINTS:
-            for other in self._pointed_to(paper, list(labels)):
-                label = phrases.FROM.said_in(self._material.language).format(name=other.name)
-                lines += under(label, self.headed(other, headings, follow=False))
+        several = len({levels_of(each.heading)[level] for each, level in levels.items()}) > 1
+        lines = self._labelled({each: level + (not several) for each, level in levels.items()})
+        for other in self._pointed_to(paper, list(levels) if lines else paper.stretches) if follow else ():
+            label = phrases.FROM.said_in(self._material.language).format(name=other.name)
+            lines += under(label, self.headed(other, headings, follow=False))
         return lines
 
+    def rest(self, paper: Paper) -> list[Line]:
+        """What a runbook says under headings of its own, which may be the part that matters."""
+        unused = [each for each in paper.stretches if each not in self._used]
+        return self._labelled(dict.fromkeys(unused, 0)) if self.has_quoted(paper) else []
+
     def best(self, paper: Paper, text: str, limit: int) -> list[Line]:
-        """The sections that answer best. Of a runbook, only what was found outside those already quoted."""
+        """The sections that answer best, unless the document was already quoted by its headings."""
+        if self.has_quoted(paper) and paper.is_runbook:
+            return []
         ranked, terms = paper.ranked(text), telling_terms(text)
-        if self._used.intersection(paper.stretches):
-            ranked = [each for each in ranked[:1] if each.heading]
         chosen = [each for each in ranked if each.found or each is ranked[0]][:limit]
         lines = []
         for stretch in (each for each in paper.stretches if each in chosen and each not in self._used):
             quoted = self._around(stretch, terms)
-            lines += under(stretch.heading, quoted) if stretch.heading else quoted
+            lines += (
+                under(stretch.heading, quoted)
+                if stretch.heading.casefold() not in ("", text.casefold())
+                else quoted
+            )
         return lines
+
+    def has_quoted(self, paper: Paper) -> bool:
+        return not self._used.isdisjoint(paper.stretches)
 
     def quotes(self, limit: int) -> list[Line]:
         """What each document says that is most to the point."""
@@ -106,15 +116,25 @@ class Quoter:
             return []
         lines = []
         for paper in self._found():
-            if not self._used.intersection(paper.stretches) and paper.first.kind is Kind.MARKDOWN:
+            if not self.has_quoted(paper) and paper.first.kind is Kind.MARKDOWN:
                 lines += under(paper.name, list(_opening(paper))[:1])
         return lines[:limit]
 
     def _found(self) -> list[Paper]:
         return [paper for paper in self._material.papers if any(each.found for each in paper.stretches)]
 
+    def _labelled(self, stretches: dict[Stretch, int]) -> list[Line]:
+        """Each under its heading, from a given level on."""
+        lines: list[Line] = []
+        for label, run in groupby(stretches, lambda x: " > ".join(levels_of(x.heading)[stretches[x] :])):
+            quoted = [line for each in run for line in self._whole(each, _LONGEST_SECTION - len(lines))]
+            lines += under(label, quoted) if label else quoted
+        return lines
+
     def _pointed_to(self, paper: Paper, stretches: Sequence[Stretch]) -> list[Paper]:
-        links = [link for stretch in stretches for block in stretch.blocks for link in block.links]
+        """By "See ...". A link within a paragraph is only background."""
+        blocks = (each for stretch in stretches for each in stretch.blocks)
+        links = [link for each in blocks if _POINTS.fullmatch(each.text) for link in each.links]
         names = {PurePosixPath(unquote(link).partition("#")[0]).stem.casefold() for link in links}
         others = (each for each in self._material.papers if each.first.path != paper.first.path)
         return [each for each in others if names & {each.stem.casefold(), each.first.title.casefold()}][:2]
@@ -168,10 +188,6 @@ class Quoter:
 
 def _is_raw(stretch: Stretch) -> bool:
     return stretch.passages[0].kind not in (Kind.MARKDOWN, Kind.TEXT)
-
-
-def _without_addresses(text: str) -> str:
-    return re.sub(r"https?://\S+", "", text)
 
 
 def _opening(paper: Paper) -> Iterator[Line]:

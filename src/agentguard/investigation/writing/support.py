@@ -16,7 +16,8 @@ _QUOTED = re.compile(r"`([^`]+)`")
 _ADDRESS = re.compile(r"https?://[!#-'*-;=?-~]*[\w/]", re.ASCII)
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _MEASURE = re.compile(
-    r"(\d+(?:\.\d+)?) ?(%|percent|ms|milliseconds?|s|sec(?:ond)?s?|m|min(?:ute)?s?|h|hours?|d|days?|[kmgt]i?b?)(?!\w)",
+    r"(\d+(?:\.\d+)?) ?"
+    r"(%|percent|ms|milliseconds?|s|sec(?:ond)?s?|m|min(?:ute)?s?|h|hours?|d|days?|[kmgt]i?b?)(?!\w)",
     re.IGNORECASE | re.ASCII,
 )
 _NAME = re.compile(r"(?<![\w-])--?[a-z][\w-]*|\w+(?:[_/]\w[\w.-]*)+\w|\b[A-Za-z]*[a-z][A-Z]\w*", re.ASCII)
@@ -40,7 +41,7 @@ def unsupported(statement: str, *, code: bool, texts: Sequence[str], labels: str
         return "" if _is_copied(statement, cited) else "holds a command that its sources do not"
     flat = _flat(f"{cited} {labels}")
     exact = (*_QUOTED.findall(statement), *_ADDRESS.findall(statement), *_COMMAND.findall(statement))
-    if any(_flat(each) not in flat for each in (*exact, *_NAME.findall(statement))):
+    if not all(_holds(flat, _flat(each)) for each in (*exact, *_NAME.findall(statement))):
         return "holds a command or a name that its sources do not"
     if not _figures(statement) <= _figures(flat) or not _measures(statement) <= _measures(flat):
         return "holds a figure that its sources do not"
@@ -51,6 +52,11 @@ def unsupported(statement: str, *, code: bool, texts: Sequence[str], labels: str
 
 def _flat(text: str) -> str:
     return " ".join(text.replace("\\\n", " ").split())
+
+
+def _holds(text: str, part: str) -> bool:
+    """Up to the end of a word or a path."""
+    return bool(re.search(rf"{re.escape(part)}(?![\w/])", text, re.ASCII))
 
 
 def _is_copied(code: str, cited: str) -> bool:
@@ -83,7 +89,7 @@ def _ignores_a_warning(statement: str, cited: str) -> bool:
 
 def _shares_words(statement: str, cited: str) -> bool:
     """Of a translation, only the words that were left untranslated can be compared."""
-    terms = telling_terms(statement)
+    terms = telling_terms(_FIGURE.sub(" ", statement))
     if language_of(statement) != language_of(cited):
         kept = {each for each in terms if each.isascii()} if language_of(statement) == "zh" else set()
         return not kept or share(kept, cited) >= _ENOUGH_WORDS

@@ -4,7 +4,8 @@ intent: explanation
 description: "What a part of the system is and how it works, from its documents and its code."
 when:
   phrases:
-    - '^\s*(please )?(explain|describe)\b|\btell me about\b|\bhow (does|do) .{1,80} work\b|\bwhat (does|do) [^?,]{1,60} do\b'
+    - '^\s*(please )?(explain|describe)\b|\btell me about\b|\bhow (does|do) .{1,80} work\b'
+    - '\bwhat (does|do the) [^?,]{1,60} do\b'
     - '\bwhere (is|are) .{1,80} (defined|implemented|stored|kept|handled)\b'
     - '解释|介绍|(如何|怎么|怎样)(工作|运作|实现)|原理|的作用|是做什么|是干什么'
   hints:

@@ -92,6 +92,10 @@ sections:
     title: {en: Escalation, zh: 上报}
     headings: [escalation]
     unless: [run]
+  - name: more
+    title: {en: Also in the runbook, zh: 手册中的其他内容}
+    passages: rest
+    unless: [run]
   - name: remembered
     title: {en: From memory, zh: 相关记忆}
     memories: true

@@ -43,6 +43,9 @@ sections:
   - name: escalation
     title: {en: Escalation, zh: 上报}
     headings: [escalation]
+  - name: more
+    title: {en: Also in the runbook, zh: 手册中的其他内容}
+    passages: rest
   - name: remembered
     title: {en: From memory, zh: 相关记忆}
     memories: true
