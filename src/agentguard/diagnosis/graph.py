@@ -247,4 +247,4 @@ def _graph() -> CompiledStateGraph[State, None, State, State]:
     graph.add_conditional_edges("validation", _after_validation)
     graph.add_edge("repair", "hypothesis")
     graph.add_edge("report", END)
-    return graph.compile()
+    return graph.compile(checkpointer=False)  # or, called by an investigation, it would take that one's
