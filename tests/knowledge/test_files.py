@@ -50,7 +50,10 @@ def test_each_unfit_file_is_named_with_its_reason(tmp_path):
 
 
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path):
-    write(tmp_path, {"a.md": "# A\n\nb\n", "b.md": "\ufeff# A\r\n\r\nb\r\n", "c.md": "# A\r\rb\r"})
+    write(
+        tmp_path,
+        {"a.md": "# A\n\nb\n", "b.md": "\ufeff# A\r\n\r\nb\r\n", "c.md": "# A\r\r\x1b[32mb\x1b[0m\r"},
+    )
     assert [file.text for file in Folder(tmp_path).files()] == ["# A\n\nb\n"] * 3
 
 

@@ -111,7 +111,7 @@ class Base:
             parts = list(group)
             updated = max(row["updated"] for row in parts)
             sources.append(Source(name=name, origin=origin, updated=updated, **_sums(parts)))
-            kinds += {Kind(row["kind"]): row["documents"] for row in parts}  # type: ignore[arg-type]
+            kinds += {Kind(row["kind"]): row["documents"] for row in parts}
         indexing = await self.indexing(namespace)
         return Stats.model_validate({**_sums(rows), "kinds": kinds, "sources": sources, "indexing": indexing})
 

@@ -24,6 +24,7 @@ _GENERATED = re.compile(
     r"^\s*(#|//|/?\*|--|;).{0,80}(@generated|generated\b.{0,120}\bdo not (edit|modify))",
     re.IGNORECASE | re.MULTILINE,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _PROSE = (".md", ".markdown", ".mdx", ".mdown", ".txt", ".rst", ".log", ".diff", ".patch")
 _MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
 _MINIFIED_LINE = 500  # on average
@@ -57,8 +58,8 @@ def unfit_text(path: str, text: str) -> str:
 
 
 def normalised(text: str) -> str:
-    """The same, whichever system saved it."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """The same, whichever system saved it. A log's colour codes would stick to the words that follow."""
+    return _COLOUR.sub("", text.removeprefix("\ufeff")).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_source(name: str, place: str = "source") -> None:

@@ -30,7 +30,10 @@ _MOST_QUERY_BYTES = 16 * 2**20
 def list_(reference: str, kind: str | None, removed: bool, limit: int, as_json: bool) -> None:
     """List documents, or those of one source or folder."""
     request = ListDocumentsRequest(
-        reference=click.format_filename(reference), kind=kind, state="removed" if removed else "", limit=limit
+        reference=click.format_filename(reference),
+        kind=kind or "",
+        state="removed" if removed else "",
+        limit=limit,
     )
     with connect() as people:
         found = [Document.model_validate_json(each) for each in KnowledgeClient(people).documents(request)]
