@@ -45,12 +45,6 @@ class Evaluations:
         )
         return {each.uid: each for each in found}
 
-    async def latest(self, namespace: str, limit: int) -> list[Evaluation]:
-        return await self._select(
-            "evaluations.namespace = %s AND state <> 'deleted' ORDER BY evaluations.created DESC LIMIT %s",
-            [namespace, limit],
-        )
-
     async def names(self) -> list[tuple[str, str]]:
         rows = await self._database.rows("SELECT namespace, name FROM evaluations WHERE state <> 'deleted'")
         return [(row["namespace"], row["name"]) for row in rows]

@@ -79,7 +79,7 @@ _ALL = (
         "Why a run failed: its root event, the evidence, what bisect found, and how to recover.",
         OfRun,
         "diagnoses:read_diagnosis",
-        topics=("verdict", "root_cause", "evidence", "bisect", "recovery", "plan", "missing"),
+        topics=("verdict", "root_cause", "evidence", "bisect", "recovery", "plan", "runbook", "missing"),
         values=("run", "verdict", "failure_class", "signature", "plan"),
     ),
     Builtin(

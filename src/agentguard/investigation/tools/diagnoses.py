@@ -18,7 +18,7 @@ from agentguard.investigation.tools.runs import find_run, title_of
 from agentguard.investigation.tools.wording import listed, sentence, spaced
 from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.plans import Plans
-from agentguard.ledger.runs import RunRow, Runs, Stored
+from agentguard.ledger.runs import RunRow, Runs
 from agentguard.ledger.scope import Scope
 from agentguard.plans.record import Phase, Plan
 from agentguard.trace.events import Bisection, is_recovery
@@ -32,10 +32,10 @@ async def read_diagnosis(context: Context, wanted: OfRun) -> Observation:
     plans = [each async for each in Plans(context.database).latest(Scope(), run_id=run["id"], limit=2)]
     findings = [_verdict(run, diagnosis), *_evidence(run, diagnosis)]
     if row := await Diagnoses(context.database).bisection_of(run["id"]):
-        findings.append(_bisect(run, Stored(**row).event()))  # type: ignore[arg-type]
+        findings.append(_bisect(run, Bisection.model_validate_json(row["body"])))
     where = f"{run['id']}#{diagnosis.root.seq}" if diagnosis.root else run["id"]
     findings += (Finding(topic="recovery", says=each, reference=where) for each in diagnosis.recoveries)
-    findings += map(_plan, plans)
+    findings += [*map(_plan, plans), *_runbook(diagnosis)]
     for each in diagnosis.missing:
         findings.append(
             Finding(topic="missing", says=sentence(f"The diagnosis lacks: {each}"), reference=where)
@@ -132,7 +132,16 @@ def _plan(plan: Plan) -> Finding:
     return Finding(topic="plan", says=" ".join(map(sentence, filter(None, parts))), reference=plan.id)
 
 
+def _runbook(diagnosis: Diagnosis) -> Iterator[Finding]:
+    if book := diagnosis.runbook:
+        says = f'The diagnosis links the runbook "{book.title}".'
+        reference = f"{book.source}/{book.path}:{book.first_line}-{book.last_line}"
+        yield Finding(topic="runbook", says=says, reference=reference)
+
+
 def _leads(diagnosis: Diagnosis) -> Iterator[str]:
+    if diagnosis.runbook:
+        yield diagnosis.runbook.title
     if diagnosis.verdict is not Verdict.HEALTHY:
         yield diagnosis.summary
         yield from (each.excerpt for each in diagnosis.evidence[:-3:-1])

@@ -12,8 +12,8 @@ from agentguard.investigation.tools.figures import Figure, Figures, figures_in
 from agentguard.investigation.tools.wording import counted, listed, sentence, spaced
 from agentguard.knowledge.base import Base
 from agentguard.knowledge.documents import Kind
+from agentguard.ledger.evaluation_attempts import AttemptRow, EvaluationAttempts
 from agentguard.ledger.evaluation_folders import Folders
-from agentguard.ledger.evaluations import Evaluation, Evaluations
 from agentguard.ledger.knowledge import Filter
 from agentguard.resources.evaluation_status import Outcome
 from agentguard.text import one_line
@@ -44,10 +44,10 @@ class _Report:
 
 async def read_evaluation(context: Context, wanted: OfEvaluation) -> Observation:
     name = wanted.evaluation.strip().lower()
-    stored = await Evaluations(context.database).latest(context.namespace, _MOST_LISTED)
-    named = [each for each in stored if (each.name == name if name else each.seal)]
+    attempts = await EvaluationAttempts(context.database).latest(context.namespace)
+    named = [each for each in attempts if (name in (each.name, each.id) if name else each.seal)]
     if not (report := await _sealed(context, named[0]) if named else await _in_knowledge(context, name)):
-        others = f"There is {listed(each.name for each in stored)}. " if stored else ""
+        others = f"There is {listed(each.name or each.id for each in attempts)}. " if attempts else ""
         raise NotFoundError(
             f"The namespace {context.namespace} has no evaluation {one_line(wanted.evaluation)}".strip(),
             fix=f"{others}To read a sealed run's folder, add its report.md with `agentguard kb add`.",
@@ -63,27 +63,29 @@ async def read_evaluation(context: Context, wanted: OfEvaluation) -> Observation
     )
 
 
-async def _sealed(context: Context, evaluation: Evaluation) -> _Report:
-    if not (evaluation.seal and evaluation.summary):
+async def _sealed(context: Context, attempt: AttemptRow) -> _Report:
+    name = attempt.name or attempt.id
+    if not (attempt.seal and attempt.summary):
         raise ConflictError(
-            f"The evaluation {evaluation.name} is not sealed, so it has no figures. {evaluation.problem}".strip(),
-            fix=f"See `kubectl describe frozenevaluation {evaluation.name}`.",
+            f"The evaluation {name} is not sealed, so it has no figures yet",
+            fix=f"See `kubectl describe frozenevaluation {name}`.",
         )
-    outcome = Outcome.model_validate_json(evaluation.summary)
-    page = await Folders(context.database).page(context.namespace, evaluation.seal, _METRICS)
+    outcome = Outcome.model_validate_json(attempt.summary)
+    page = await Folders(context.database).page(context.namespace, attempt.seal, _METRICS)
     figures = figures_in(b"".join(each.data for each in page if each.path == _METRICS).decode())
     if not figures.metrics:  # its folder has been removed
-        figures = Figures({name: Figure(**each.model_dump()) for name, each in outcome.metrics})
+        figures = Figures({key: Figure(**each.model_dump()) for key, each in outcome.metrics})
     verdict = "holds" if outcome.adjudication.holds else "does NOT hold"
     vouching = f"Its adjudication {verdict}: {sentence(outcome.adjudication.summary)}"
-    if evaluation.earlier:
-        vouching += f" The set had {counted(evaluation.earlier, 'earlier attempt')}."
-    return _Report(evaluation.name, f"frozenevaluation/{evaluation.name}", figures, vouching)
+    vouching += f" It is {'an official attempt' if attempt.official else 'a development run'}."
+    if attempt.earlier:
+        vouching += f" The set had {counted(attempt.earlier, 'earlier attempt')}."
+    return _Report(name, attempt.id, figures, vouching)
 
 
 async def _in_knowledge(context: Context, name: str) -> _Report | None:
     base = Base(context.database)
-    listing = base.documents(context.namespace, Filter(kinds=(Kind.EVALUATION,)), limit=_MOST_LISTED)
+    listing = base.documents(context.namespace, Filter(kind=Kind.EVALUATION), limit=_MOST_LISTED)
     found = [each async for each in listing if name in f"{each.source}/{each.path} {each.id}".lower()]
     # A sealed folder holds other JSON too, which has no figures.
     found.sort(key=lambda each: (basename(each.path) in (_METRICS, "report.md"), each.updated), reverse=True)

@@ -30,9 +30,8 @@ class Figure(BaseModel):
         if not self.denominator or self.numerator is None:
             return f"is {self.value:g}"
         notes = [f"{self.numerator:g} of {self.denominator:g}"] * self.numerator.is_integer()
-        notes += (
-            ["95% interval {:.3f} to {:.3f}".format(*self.interval)] if len(self.interval or ()) == 2 else []
-        )
+        if self.interval and len(self.interval) == 2:
+            notes.append("95% interval {:.3f} to {:.3f}".format(*self.interval))
         return f"is {self.value:.3f}" + (f" ({'; '.join(notes)})" if notes else "")
 
 

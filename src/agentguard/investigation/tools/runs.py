@@ -1,12 +1,13 @@
 """`read_run`: a run's story in a few facts, each with its event."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from agentguard.diagnosis.excerpts import excerpt
 from agentguard.diagnosis.recorded import recording_of
-from agentguard.diagnosis.rules.timeline import lay_out
+from agentguard.diagnosis.rules.walk import lay_out
 from agentguard.errors import NotFoundError, NotPermittedError
 from agentguard.guard.drift.files import shown
 from agentguard.investigation.calls import Finding, Observation
@@ -55,7 +56,7 @@ async def read_run(context: Context, wanted: OfRun) -> Observation:
     recording, _ = await recording_of(Runs(context.database), run["id"])
     events = recording.events
     terms = next(e for e in reversed(events) if isinstance(e, kinds.RunStart | kinds.TermsChange))
-    edited = _edited(recording)
+    edited = await asyncio.to_thread(_edited, recording)
     findings = [_standing(run, events), *_task(run, terms, terms.terms, events)]
     if edited:
         says = f"The agent changed {counted(len(edited), 'file')}: {listed(edited, 8)}."
@@ -123,7 +124,7 @@ def _task(run: RunRow, source: Event, terms: Terms, events: Sequence[Event]) -> 
 
 def _edited(recording: Recording) -> dict[str, Event]:
     timeline = lay_out(recording)
-    steps = (each for each in timeline.steps if not each.errored)
+    steps = (each for each in timeline.steps if not (each.errored or each.stopped))
     return {shown(edit.path, timeline.site): step.event for step in steps for edit in step.edits}
 
 

@@ -96,7 +96,7 @@ def _parameters(arguments: ast.arguments) -> str:
 
 
 def _by_layout(lines: list[str], *, go: bool) -> list[Definition]:
-    """As git's hunk headings do: a definition starts in the first column, and ends at the next thing there."""
+    """As git's hunk headings do: a definition starts in the first column, and the next line there ends it."""
     found: list[Definition] = []
     growing: list[int] = []
     in_class = in_group = False

@@ -55,7 +55,7 @@ def git_diff(context: Context, wanted: OfCode) -> Observation:
                 "commit": str(revision.tip.id) if revision.tip and not revision.uncommitted else "",
                 "base": str(revision.base.id) if revision.base else "",
                 "paths": [each.path for each in changes[:500]],
-                "functions": [*dict.fromkeys(functions)][:200],  # type: ignore[dict-item]
+                "functions": [*dict.fromkeys(functions)][:200],
             },
         )
 
@@ -112,7 +112,7 @@ def _what_happened(change: Change) -> str:
     functions = change.functions
     if change.is_new or change.is_deleted:
         names = [each.name for each in functions.all] if functions else []
-        names.sort(key=lambda name: name.startswith("_") or name.isupper())
+        names = sorted([each for each in names if not each.startswith("_")] or names, key=str.isupper)
         size = counted(len(change.added or change.removed), "line")
         return f"{done} ({size})" + (f", with {quoted(names)}" if names else "")
     done += f" (+{len(change.added):,} -{len(change.removed):,})"

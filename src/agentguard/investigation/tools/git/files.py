@@ -85,7 +85,7 @@ def content_of(git: pygit2.Repository, path: str, blob: pygit2.Oid | None, kind:
 
 def uncommitted_diff(revision: Revision) -> pygit2.Diff:
     git = revision.git
-    diff = git.index.diff_to_tree(tree_of(git, revision.tip), DiffOption.IGNORE_SUBMODULES)
+    diff: pygit2.Diff = git.index.diff_to_tree(tree_of(git, revision.tip), _UNTRACKED_TOO)
     diff.merge(git.index.diff_to_workdir(_UNTRACKED_TOO))
     return diff
 

@@ -13,7 +13,7 @@ from agentguard.errors import InvalidInputError, NotFoundError, NotPermittedErro
 from agentguard.investigation.tools.builtin import UNCOMMITTED, OfCode
 from agentguard.investigation.tools.context import Context
 from agentguard.investigation.tools.settings import Settings
-from agentguard.text import one_line
+from agentguard.text import one_line, printable
 
 _DEEPEN = "Fetch more of its history, as with `git fetch --unshallow`."
 
@@ -150,11 +150,11 @@ def _check_working_tree(git: pygit2.Repository, folder: Path) -> None:
 
 def _commit(git: pygit2.Repository, name: str) -> pygit2.Commit:
     try:
-        return git.revparse_single(name).peel(pygit2.Commit)
+        return git.revparse_single(printable(name)).peel(pygit2.Commit)
     except (KeyError, ValueError, pygit2.GitError) as error:
         if git.head_is_unborn and name == "HEAD":
             raise NotFoundError("The repository has no commit yet", fix="Try `uncommitted`.") from None
-        if "ambiguous" in str(error):
+        if "ambiguous" in str(error) and "too short" not in str(error):
             raise InvalidInputError(f"More than one object starts with {one_line(name)}") from None
         raise NotFoundError(
             f"The repository has no commit {one_line(name, 80)}",

@@ -1,5 +1,6 @@
 """What in a change deserves a second look, and how to take it back."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from agentguard.guard.secrets import find_secrets
@@ -11,7 +12,7 @@ from agentguard.investigation.tools.wording import listed, quoted
 
 _WHY = {
     "migration": "It touches a database migration ({}). Reverting the code does not undo one that has run.",
-    "contract": "It changes an interface that others are built against ({}). Check that old clients still work.",
+    "contract": "It changes an interface that others build on ({}). Check that old clients still work.",
     "dependencies": "It touches dependencies or packaging ({}), so test it on a fresh install.",
     "deployment": "It changes how the software is built or deployed ({}), which unit tests rarely cover.",
     "pipeline": "It changes the CI pipeline ({}), so a green build may not mean what it did.",
@@ -75,7 +76,8 @@ def _broken_promises(change: Change) -> Iterator[Finding]:
             yield _risk(f"{change.path} loses tests: {quoted(gone, 3)}.", change.path)
     if roles.serves_tests(change.path):
         return
-    if gone := [each.name for each in functions.removed if _is_public(each.name)]:
+    moved = set(re.findall(r"\w+", change.after.data.decode(errors="replace")))  # and imported back
+    if gone := [each.name for each in functions.removed if _is_public(each.name) and each.name not in moved]:
         yield _risk(f"{change.old_path} no longer has {quoted(gone)}, which others may use.", change.path)
     for was, now in functions.resigned:
         if _is_public(now.name) and not _only_adds_options(was.parameters or "", now.parameters or ""):

@@ -43,7 +43,7 @@ class Edge:
 
 class Graph:
     def __init__(self, files: Files, *, gone: Collection[str] = (), sought: Collection[str] = ()) -> None:
-        """`gone` files can still be imported, in vain. Files that are `sought` are also looked for by name."""
+        """`gone` files can still be imported, in vain. Those `sought` are also looked for by name."""
         self.files = files
         self.unparsed: list[str] = []
         self.unreached: list[str] = []
@@ -80,7 +80,8 @@ class Graph:
         if not (needs := self._needs(path, language)):
             self.unparsed.append(path)
             return
-        self.computing += [path] * needs.computes
+        if needs.computes and not roles.serves_tests(path):
+            self.computing.append(path)
         yield from {"python": self._of_python, "script": self._of_script, "go": self._of_go}[language](
             path, needs
         )

@@ -60,7 +60,7 @@ class Impact:
         foreign = [path for path in self.changed if not language_of(path) and not roles.is_prose(path)]
         if code := [path for path in foreign if roles.is_code(path)]:
             kinds = listed(sorted(splitext(path)[1] for path in code))
-            yield f"Imports of {kinds} files are not analysed, so what depends on {listed(code, 3)} is unknown."
+            yield f"Imports of {kinds} files are not analysed, so what needs {listed(code, 3)} is unknown."
         if data := [path for path in foreign if path not in code and not graph.dependents(path)]:
             yield f"No code names {listed(data, 3)}, so imports cannot tell what reads that."
         languages = set(map(language_of, self.spread.reached))

@@ -65,14 +65,13 @@ def _direct(impact: Impact, reached: list[Reached]) -> dict[str, Reached]:
 
 def _reach(impact: Impact, direct: list[Reached], indirect: list[Reached]) -> Finding:
     if not any(map(language_of, impact.changed)) and not direct:
-        says = (
-            f"There is no Python, JavaScript, TypeScript or Go in {impact.subject}, so no import to follow."
-        )
+        says = f"There is no Python, JavaScript, TypeScript or Go to follow in {impact.subject}."
     elif not (direct or indirect):
         says = f"Apart from tests, no other file imports {impact.subject}."
     else:
         total = sum(not roles.serves_tests(path) for path in impact.graph.code)
-        says = f"Of {counted(total, 'source file')}, {len(direct):,} {'depends' if len(direct) == 1 else 'depend'}"
+        verb = "depends" if len(direct) == 1 else "depend"
+        says = f"Of {counted(total, 'source file')}, {len(direct):,} {verb}"
         says += f" directly on {impact.subject}" + (
             f", and {len(indirect):,} through others." if indirect else "."
         )
@@ -113,7 +112,7 @@ def _importer(impact: Impact, reached: Reached) -> Finding:
     elif reached.uses & changed:
         says += f", and uses {quoted(sorted(reached.uses & changed))}, which changed"
     else:
-        says += f", and uses {quoted(sorted(reached.uses))}, which the change affects"
+        says += f", and uses {quoted(sorted(reached.uses))}, which the change may affect"
     return _finding(f"{says}.", reached.edge)
 
 

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from posixpath import basename
 
 from agentguard.investigation.tools.git.definitions import definitions
 from agentguard.investigation.tools.imports.graph import Edge, Graph, Tie
@@ -55,6 +56,7 @@ class Spread:
         """With each changed file go its changed definitions, or None for all of them."""
         self._graph, self._changed = graph, changed
         self._text = cache(self._read)
+        self._bodies = cache(lambda path: list(self._words_by_definition(path)))
         self.words = cache(lambda path: frozenset(_WORD.findall(self._text(path))))
         self._members = cache(lambda path: frozenset(_MEMBER.findall(self._text(path))))
         self.affected: dict[str, Names] = {}
@@ -66,6 +68,8 @@ class Spread:
         """Those of the names that the importer uses, each with what it is called there."""
         if not names or edge.tie is Tie.PACKAGE:
             return {}
+        if ("*", "*") in edge.names and _passes_names_on(edge.importer):
+            return {name: name for name in names}
         if edge.tie in (Tie.CONFTEST, Tie.SIBLING) or ("*", "*") in edge.names:
             return {name: name for name in names & self.words(edge.importer)}
         if edge.names:
@@ -75,6 +79,10 @@ class Spread:
     def _walk(self) -> None:
         best = {path: Reached(path, 0) for path in self._changed}
         taken: dict[str, set[str]] = defaultdict(set)
+        for path in self._changed:  # one changed file may pass on the change of another
+            names = self._affected(path, set())
+            for edge in (each for each in self._graph.dependents(path) if each.importer in self._changed):
+                taken[edge.importer].update(self.uses(edge, names).values())
         queue = sorted((0.0, path) for path in best)
         while queue:
             _, path = heapq.heappop(queue)
@@ -100,17 +108,17 @@ class Spread:
             path not in self._changed and len(self.affected) >= _MOST_TRACED
         ):
             return frozenset()
-        bodies = list(self._bodies(path))
+        bodies = self._bodies(path)
         if own is None:
             names.update(name for name, _ in bodies)
         while more := {name for name, words in bodies if name not in names and not words.isdisjoint(names)}:
             names |= more
-        if taken and not path.endswith("__init__.py") and "index." not in path:  # those pass names on
+        if taken and not _passes_names_on(path):
             names -= taken - {name for name, _ in bodies} - (own or set())
         self.affected[path] = frozenset(names)
         return self.affected[path]
 
-    def _bodies(self, path: str) -> Iterator[tuple[str, set[str]]]:
+    def _words_by_definition(self, path: str) -> Iterator[tuple[str, set[str]]]:
         text = self._text(path)
         lines = text.split("\n")
         for each in definitions(path, text.encode()) or ():
@@ -119,3 +127,7 @@ class Spread:
     def _read(self, path: str) -> str:
         files = self._graph.files
         return files.read(path).data.decode("utf-8-sig", "replace") if path in files.ids else ""
+
+
+def _passes_names_on(path: str) -> bool:
+    return basename(path).startswith(("__init__.", "index."))

@@ -34,6 +34,9 @@ class _Test:
     path: str
     reached: Reached | None
     namesake: str
+    """The changed file that it is named after."""
+    beside: str
+    """The changed folder that its own is named after."""
     distance: float
 
 
@@ -67,7 +70,8 @@ def find_tests(context: Context, wanted: OfCode) -> Observation:
 def _tests(impact: Impact) -> Iterator[_Test]:
     sources = [path for path in impact.changed if roles.is_code(path) and not roles.serves_tests(path)]
     by_stem = {(language_of(path), _stem(path)): path for path in sources if _stem(path) not in _GENERIC}
-    folders = {basename(dirname(path)) for path in sources} - _GENERIC
+    homes = ((language_of(path), dirname(path)) for path in sources)
+    folders = {(language, basename(home)): home for language, home in homes if basename(home) not in _GENERIC}
     functions = {
         each.name.rpartition(".")[2]
         for change in impact.changes[:MOST_READ]
@@ -77,14 +81,16 @@ def _tests(impact: Impact) -> Iterator[_Test]:
     for path in filter(roles.is_test, impact.graph.code):
         reached = impact.spread.reached.get(path)
         namesake = by_stem.get((language_of(path), _stem(path)), "")
+        beside = folders.get((language_of(path), basename(dirname(path))), "")
         if reached and not reached.through:
-            yield _Test(path, reached, namesake, -100 - bool(namesake))
-        elif reached or namesake:
-            distance = min(reached.distance if reached else _UNIMPORTED, _UNIMPORTED if namesake else 1e9)
-            distance -= _NAMESAKE * bool(namesake) + _SAME_FOLDER * (basename(dirname(path)) in folders)
+            yield _Test(path, reached, namesake, beside, -100 - bool(namesake))
+        elif reached or namesake or beside:
+            ways = [reached.distance] if reached else []
+            distance = min(ways + [_UNIMPORTED] * bool(namesake or beside))
+            distance -= _NAMESAKE * bool(namesake) + _SAME_FOLDER * bool(beside)
             if reached and reached.by_name:
                 distance -= _NAMES_A_FUNCTION * bool(functions & impact.spread.words(path))
-            yield _Test(path, reached, namesake, distance)
+            yield _Test(path, reached, namesake, beside, distance)
 
 
 def _stem(path: str) -> str:
@@ -138,7 +144,8 @@ def _finding(impact: Impact, test: _Test) -> Finding:
             else "is itself a test"
         )
     elif not reached:
-        how = f"is named after {test.namesake}, though it does not import it"
+        hint = f"named after {test.namesake}" if test.namesake else f"among the tests of {test.beside}"
+        how = f"is {hint}, though no import leads from it to the change"
     elif len(reached.chain) > 2:
         how = f"reaches {route(reached)}"
     elif reached.uses:
