@@ -20,10 +20,11 @@ def confidence(signs: Signs, *, by_meaning: bool) -> float:
     """From 0 to 1."""
     subject = math.sqrt(signs.named * signs.titled)
     if by_meaning:
-        odds = 11 * signs.meaning + 7 * signs.covered + 4 * subject - 8.5
+        # A heading of two common words fits many questions, so it counts only as far as the meaning agrees.
+        odds = (7 + 10 * subject) * signs.meaning + 9.5 * signs.covered + 8 * signs.said - 10.6
     else:
         odds = 9 * signs.covered + 7 * subject - 5.5
-    return 1 / (1 + math.exp(3 * max(signs.aside, 0) - odds))
+    return 1 / (1 + math.exp(8 * max(signs.aside, 0) - odds))
 
 
 def admitted(candidates: Sequence[Candidate], *, by_meaning: bool) -> list[Candidate]:

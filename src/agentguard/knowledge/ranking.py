@@ -21,7 +21,7 @@ from agentguard.retrieval.index import Index
 from agentguard.retrieval.likeness import UnknownScriptError
 
 READ_CLOSELY = 8
-WEIGHTS = Signs(meaning=8, words=2.5, covered=2, named=2.5, titled=0, asked=7, said=5, aside=-3)
+WEIGHTS = Signs(meaning=6.5, words=3.5, covered=2, named=1.5, titled=1, asked=7, said=4, aside=-4.5)
 _MOST = sum(weight for name in Signs.__slots__ if (weight := getattr(WEIGHTS, name)) > 0)
 _WEIGHED = 40
 _PASSAGES_WEIGHED = 3
@@ -116,8 +116,8 @@ class Ranking:
         """Code says everything that its manual does, many times over, and its tests say it again."""
         if passage.kind is not Kind.SOURCE or set(self._kinds) == {Kind.SOURCE}:
             return 0
-        own = terms_in(f"{passage.path} {passage.heading}")
-        named = any(word.is_code and word.terms[-1] in own for word in self.wording.weights)
+        own = f"{passage.path} {passage.heading}".casefold()
+        named = any(word.is_code and word.text.casefold() in own for word in self.wording.weights)
         if _TEST.search(passage.path) and not self._terms & _ABOUT_TESTS:
             return 0.5 if named else 1
         return -0.3 if named else 0 if self._terms & _ABOUT_CODE else 0.7

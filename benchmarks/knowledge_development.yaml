@@ -1,0 +1,159 @@
+# Questions that the knowledge search is tuned on. They are model-labelled.
+paraphrases: # of the public runbooks' alerts
+  - {query: "most of our alertmanager replicas keep restarting", path: alertmanager/AlertmanagerClusterCrashlooping.md}
+  - {query: "two of the three Alertmanager instances are not up", path: alertmanager/AlertmanagerClusterDown.md}
+  - {query: "no alertmanager instance can deliver notifications to PagerDuty", path: alertmanager/AlertmanagerClusterFailedToSendAlerts.md}
+  - {query: "alertmanager won't load the new config after my change", path: alertmanager/AlertmanagerFailedReload.md}
+  - {query: "an alertmanager cannot see its peers in the cluster", path: alertmanager/AlertmanagerMembersInconsistent.md}
+  - {query: "the etcd database is close to its size limit, how do I defragment it?", path: etcd/etcdBackendQuotaLowSpace.md}
+  - {query: "gRPC calls to etcd have a high p99 latency", path: etcd/etcdGRPCRequestsSlow.md}
+  - {query: "etcd is taking too long to flush its WAL to disk", path: etcd/etcdHighFsyncDurations.md}
+  - {query: "lots of gRPC calls to etcd end in errors", path: etcd/etcdHighNumberOfFailedGRPCRequests.md}
+  - {query: "etcd lost quorum, too few members left", path: etcd/etcdInsufficientMembers.md}
+  - {query: "one of the etcd members went offline", path: etcd/etcdMembersDown.md}
+  - {query: "etcd can't elect a leader. What do I do?", path: etcd/etcdNoLeader.md}
+  - {query: "What is InfoInhibitor for?", path: general/InfoInhibitor.md}
+  - {query: "eth0 on worker-3 keeps going up and down", path: general/NodeNetworkInterfaceFlapping.md}
+  - {query: "a third of the scrape targets of a job are unreachable", path: general/TargetDown.md}
+  - {query: "why is there an alert that never stops firing?", path: general/Watchdog.md}
+  - {query: "kube-state-metrics fails when listing objects", path: kube-state-metrics/KubeStateMetricsListErrors.md}
+  - {query: "the kube-state-metrics pods disagree about the number of shards", path: kube-state-metrics/KubeStateMetricsShardingMismatch.md}
+  - {query: "some shards of kube-state-metrics are not running", path: kube-state-metrics/KubeStateMetricsShardsMissing.md}
+  - {query: "the Kubernetes API server is down", path: kubernetes/KubeAPIDown.md}
+  - {query: "kubectl cannot reach the apiserver at all", path: kubernetes/KubeAPIDown.md}
+  - {query: "we are burning through the apiserver's SLO error budget", path: kubernetes/KubeAPIErrorBudgetBurn.md}
+  - {query: "the CPU quotas of all namespaces add up to more than the cluster has", path: kubernetes/KubeCPUQuotaOvercommit.md}
+  - {query: "container app of pod shop/cart-7d9f8b6c5-x2x4q has been waiting for an hour", path: kubernetes/KubeContainerWaiting.md}
+  - {query: "some daemonset pods never get scheduled", path: kubernetes/KubeDaemonSetNotScheduled.md}
+  - {query: "the rollout of the fluent-bit DaemonSet hangs", path: kubernetes/KubeDaemonSetRolloutStuck.md}
+  - {query: "a deployment's observed generation differs from its spec, should I roll back?", path: kubernetes/KubeDeploymentGenerationMismatch.md}
+  - {query: "deployment checkout wants 5 replicas but only 3 are available", path: kubernetes/KubeDeploymentReplicasMismatch.md}
+  - {query: "a job has been running for hours and does not finish", path: kubernetes/KubeJobCompletion.md}
+  - {query: "the nightly backup job failed", path: kubernetes/KubeJobFailed.md}
+  - {query: "pods request more memory than we could fit if a node died", path: kubernetes/KubeMemoryOvercommit.md}
+  - {query: "namespace memory quotas are overcommitted", path: kubernetes/KubeMemoryQuotaOvercommit.md}
+  - {query: "node ip-10-0-3-17 shows NotReady", path: kubernetes/KubeNodeNotReady.md}
+  - {query: "we can't reach one of the worker nodes", path: kubernetes/KubeNodeUnreachable.md}
+  - {query: "a persistent volume failed to provision", path: kubernetes/KubePersistentVolumeErrors.md}
+  - {query: "the PVC for our database is almost full, how do I expand it?", path: kubernetes/KubePersistentVolumeFillingUp.md}
+  - {query: "kube-proxy is gone from all nodes", path: kubernetes/KubeProxyDown.md}
+  - {query: "team-a went over its resource quota", path: kubernetes/KubeQuotaExceeded.md}
+  - {query: "a namespace has used 100% of its quota", path: kubernetes/KubeQuotaFullyUsed.md}
+  - {query: "the scheduler is down", path: kubernetes/KubeSchedulerDown.md}
+  - {query: "generation of the statefulset does not match", path: kubernetes/KubeStatefulSetGenerationMismatch.md}
+  - {query: "the kubelet's client cert runs out next week", path: kubernetes/KubeletClientCertificateExpiration.md}
+  - {query: "monitoring cannot reach any kubelet", path: kubernetes/KubeletDown.md}
+  - {query: "pods take very long to start on one node", path: kubernetes/KubeletPodStartUpLatencyHigh.md}
+  - {query: "kubelet serving certificate about to expire", path: kubernetes/KubeletServerCertificateExpiration.md}
+  - {query: "kubelet cannot rotate its server certificate", path: kubernetes/KubeletServerCertificateRenewalErrors.md}
+  - {query: "my pod keeps crashing and restarting", path: kubernetes/KubePodCrashLooping.md}
+  - {query: "KubePodCrashLooping fired for payments/api, what does the runbook say?", path: kubernetes/KubePodCrashLooping.md}
+  - {query: "the redis pod is in CrashLoopBackOff", path: kubernetes/KubePodCrashLooping.md}
+  - {query: "pod stuck in Pending and never becomes ready", path: kubernetes/KubePodNotReady.md}
+  - {query: "the autoscaler has hit its maximum number of replicas", path: kubernetes/KubeHpaMaxedOut.md}
+  - {query: "my container is being throttled, should I raise the CPU limit?", path: kubernetes/CPUThrottlingHigh.md}
+  - {query: "a node is running close to 110 pods", path: kubernetes/KubeletTooManyPods.md}
+  - {query: "nodes and control plane are on different versions after the upgrade", path: kubernetes/KubeVersionMismatch.md}
+  - {query: "controller manager is not running", path: kubernetes/KubeControllerManagerDown.md}
+  - {query: "PLEG is slow", path: kubernetes/KubeletPlegDurationHigh.md}
+  - {query: "disk usage on a node is growing and it will be full in a few hours", path: node/NodeFilesystemSpaceFillingUp.md}
+  - {query: "the node has almost no inodes left", path: node/NodeFilesystemAlmostOutOfFiles.md}
+  - {query: "the conntrack table is nearly full", path: node/NodeHighNumberConntrackEntriesUsed.md}
+  - {query: "the NIC reports errors when sending packets", path: node/NodeNetworkTransmitErrs.md}
+  - {query: "a disk in the RAID has failed", path: node/NodeRAIDDiskFailure.md}
+  - {query: "the time on a host has drifted", path: node/NodeClockSkewDetected.md}
+  - {query: "too many open files on a node", path: node/NodeFileDescriptorLimit.md}
+  - {query: "prometheus operator logs errors on list calls", path: prometheus-operator/PrometheusOperatorListErrors.md}
+  - {query: "the prometheus-operator pod is unready", path: prometheus-operator/PrometheusOperatorNotReady.md}
+  - {query: "many of the operator's reconcile loops are failing", path: prometheus-operator/PrometheusOperatorReconcileErrors.md}
+  - {query: "my ServiceMonitor was rejected by the operator", path: prometheus-operator/PrometheusOperatorRejectedResources.md}
+  - {query: "the Prometheus operator could not sync its objects", path: prometheus-operator/PrometheusOperatorSyncFailed.md}
+  - {query: "the Prometheus operator's watches keep failing", path: prometheus-operator/PrometheusOperatorWatchErrors.md}
+  - {query: "rule groups are so slow that evaluations get skipped", path: prometheus/PrometheusMissingRuleEvaluations.md}
+  - {query: "Prometheus has discovered no alertmanager", path: prometheus/PrometheusNotConnectedToAlertmanagers.md}
+  - {query: "no new samples are arriving in Prometheus", path: prometheus/PrometheusNotIngestingSamples.md}
+  - {query: "the queue of alerts in Prometheus is backing up", path: prometheus/PrometheusNotificationQueueRunningFull.md}
+  - {query: "remote write needs more shards than max_shards allows", path: prometheus/PrometheusRemoteWriteDesiredShards.md}
+  - {query: "recording rules fail to evaluate", path: prometheus/PrometheusRuleFailures.md}
+  - {query: "Prometheus can't reload its TSDB blocks", path: prometheus/PrometheusTSDBReloadsFailing.md}
+  - {query: "targets were dropped for being over target_limit", path: prometheus/PrometheusTargetLimitHit.md}
+  - {query: "Prometheus could not sync some targets because of an invalid config", path: prometheus/PrometheusTargetSyncFailure.md}
+  - {query: "remote write to Thanos is lagging", path: prometheus/PrometheusRemoteWriteBehind.md}
+  - {query: "I broke prometheus.yml and now it will not reload", path: prometheus/PrometheusBadConfig.md}
+repository: # with this repository's docs and src added; any of the paths is right
+  - {query: "What is bisect?", paths: [bisect.md]}
+  - {query: "What is drift?", paths: [drift.md]}
+  - {query: "What is the ledger?", paths: [ledger.md]}
+  - {query: "What is a snapshot?", paths: [snapshots.md]}
+  - {query: "What does the worker do?", paths: [worker.md]}
+  - {query: "How do approvals work?", paths: [approvals.md]}
+  - {query: "What is a sandbox?", paths: [sandboxes.md]}
+  - {query: "How do I replay a run?", paths: [replay.md]}
+  - {query: "the gateway is down", paths: [runbooks.md, failing-closed.md]}
+  - {query: "How do I write a policy rule in CEL?", paths: [policy.md]}
+  - {query: "How are certificates rotated?", paths: [certificates.md]}
+  - {query: "How do I install AgentGuard with Helm?", paths: [install.md]}
+  - {query: "How do I change the embedding model?", paths: [retrieval.md]}
+  - {query: "How do I stop all agents in an emergency?", paths: [emergency.md]}
+  - {query: "How do I roll back a recovery that was applied?", paths: [applying.md, recovery.md, snapshots.md]}
+  - {query: "Can I get a Slack message when a call is held?", paths: [notifications.md]}
+  - {query: "Where is best_by_words defined?", paths: [agentguard/retrieval/bm25.py]}
+  - {query: "What does Breaker.admits do?", paths: [agentguard/retrieval/breaker.py]}
+  - {query: "explain worker/diagnosing.py", paths: [agentguard/worker/diagnosing.py]}
+  - {query: "which function fuses rankings by reciprocal rank?", paths: [agentguard/retrieval/ranking.py]}
+outside:
+  - "How long should I boil an egg?"
+  - "What is a good recipe for lasagna?"
+  - "How do I make sourdough bread rise?"
+  - "My oven is not heating up, what should I check?"
+  - "My slow cooker is almost full and the stew is boiling over"
+  - "Which wine goes with salmon?"
+  - "Who won the 2018 World Cup?"
+  - "What is the capital of Australia?"
+  - "My car won't start in the morning"
+  - "How do I file my taxes?"
+  - "Write me a poem about autumn"
+  - "The kitchen clock has stopped"
+  - "How do I get a job as a team leader?"
+  - "What is the weather tomorrow?"
+  - "How do I grow pea pods in a container?"
+  - "红烧肉怎么做？"
+  - "今天天气怎么样？"
+  - "Kafka consumer group lag is growing"
+  - "How do I fix MySQL replication lag?"
+  - "Redis is evicting keys under memory pressure"
+  - "Elasticsearch cluster status is red, shards unassigned"
+  - "RabbitMQ queue is filling up with unacknowledged messages"
+  - "How do I center a div in CSS?"
+  - "nginx returns 502 bad gateway after a reload"
+  - "How do I rotate AWS IAM access keys?"
+  - "Terraform state is locked"
+  - "The Jenkins build agent is offline"
+  - "How do I undo a git rebase?"
+  - "MongoDB replica set has no primary"
+  - "Cassandra compactions are falling behind"
+  - "Java heap space OutOfMemoryError in Tomcat"
+  - "How do I set up a VPN on Windows 11?"
+  - "The printer on the second floor is jammed"
+  - "Istio sidecar injection is not working"
+  - "Ceph OSD X is down and placement groups are degraded"
+  - "HashiCorp Vault is sealed"
+  - "How do I train a neural network in PyTorch?"
+  - "My iPhone battery drains quickly"
+  - "ZooKeeper session expired"
+  - "BGP session with the upstream router is flapping"
+  - "Spark executor lost during shuffle"
+  - "How do I renew a Let's Encrypt certificate with certbot?"
+  - "Argo CD application is out of sync"
+  - "Our Stripe webhooks time out"
+  - "How do I write a Rust macro?"
+  - "Outlook does not send my email"
+  - "The S3 bucket returns access denied"
+  - "Airflow DAG is stuck in queued"
+  - "How do I reset my LDAP password?"
+  - "GPU temperature is too high"
+  - "HAProxy backend X has no healthy servers"
+  - "DNS lookups for our domain return NXDOMAIN"
+  - "How do I add an index to an Oracle table?"
+  - "The Android app crashes on launch"
+  - "Varnish cache hit rate dropped"
