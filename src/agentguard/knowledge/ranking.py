@@ -159,4 +159,4 @@ def _score(signs: Signs) -> float:
 
 
 def _opening(passage: Passage) -> str:
-    return f"{spaced(passage.title)}: {passage.heading}\n{prose_of(passage.text)[:_OPENING]}"
+    return f"{spaced(passage.title)}: {spaced(passage.heading)}\n{prose_of(passage.text)[:_OPENING]}"

@@ -30,9 +30,11 @@ def cut(path: str, text: str) -> Cut:
     if not pieces:  # it has only headings
         whole = Section("", 0, len(lines))
         pieces = [(whole, *each) for each in enumerate(pieces_of(whole, lines))]
-    chunks, seen = [], Counter[str]()
+    chunks: list[Chunk] = []
+    seen = Counter[str]()
     for part, number, piece in pieces:
         heading = one_line(part.heading, _WIDEST)
+        topic = spaced(heading) if outline else heading
         body = markdown.prose_of(piece.text) if outline else piece.text
         body = sections.without_positions(body) if kind is Kind.DIFF else body
         # Hunks often share a heading, and come and go, so their order would not keep them apart.
@@ -47,7 +49,7 @@ def cut(path: str, text: str) -> Cut:
                 first_line=piece.start + 1,
                 last_line=piece.end,
                 text=piece.text,
-                searched=f"{about}: {heading}\n{body}" if heading else f"{about}\n{body}",
+                searched=f"{about}: {topic}\n{body}" if topic else f"{about}\n{body}",
                 links=markdown.links_in(piece.text, outline.references) if outline else (),
             )
         )
