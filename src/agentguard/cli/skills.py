@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import yaml
 
 from agentguard.cli.connection import CONNECT, connect
 from agentguard.cli.output import json_option, print_json, print_table, print_wrapped
@@ -14,7 +15,6 @@ from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.investigation.skills.catalog import Catalog, files_in, read_skill, users_folder
 from agentguard.investigation.skills.fields import choices
 from agentguard.investigation.skills.skill import Skill
-from agentguard.resources.writing import as_yaml
 from agentguard.text import one_line, printable
 
 
@@ -53,7 +53,7 @@ def list_(as_json: bool) -> None:
 def show(name: str, as_json: bool) -> None:
     """Print a skill's file, to read or to start your own from.
 
-    With --json, and on a cluster, it prints only the instructions, tools, schemas and sections.
+    With --json, and on a cluster, it prints only a summary.
     """
     found = {each["name"]: each for each in _summaries()[0]}
     if name not in found:
@@ -61,7 +61,7 @@ def show(name: str, as_json: bool) -> None:
     if as_json:
         print_json(found[name])
     elif _on_cluster():
-        click.echo(printable(as_yaml(found[name])), nl=False)
+        click.echo(printable(yaml.safe_dump(found[name], allow_unicode=True, sort_keys=False)), nl=False)
     else:
         data = Catalog.load().files[name].read_bytes()
         click.echo(printable("\n".join(data.decode(json.detect_encoding(data)).splitlines())))

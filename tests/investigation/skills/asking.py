@@ -15,7 +15,7 @@ async def answered(catalog, text, documents, *, calls=(), memories=(), chat=None
     found = route(Question(text=text), catalog)
     cut = [passages_of(path, each) for path, each in documents.items()]
     queries = planning.queries_for(found.skill, found.question, calls)
-    evidence = planning.joined([evidence_of(each, cut) for each in queries])
+    evidence = planning.joined([evidence_of(each, cut) for each in queries]) if queries else None
     return await writing.write(found.skill, found.question, evidence, calls, memories, chat)
 
 

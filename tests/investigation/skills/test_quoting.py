@@ -8,7 +8,7 @@ from agentguard.investigation.calls import ToolCall
 from tests.investigation.skills.asking import answered, done, recalled, said
 from tests.investigation.skills.shop import DOCUMENTS
 
-PUBLIC = sorted(Path("/work/shared/data/runbooks").rglob("*.md"))
+PUBLIC = sorted((Path(__file__).parents[4] / "shared/data/runbooks").rglob("*.md"))
 
 
 def runbook(mitigation):
@@ -127,3 +127,10 @@ async def test_no_public_runbook_gives_markup_or_a_placeholder(catalog):
         prose = [x.text for each in answer.sections for x in each.statements if not x.code]
         assert (bool(prose), degraded) == (True, []), file
         assert not [x for x in prose if any(y in x for y in ("TODO", "](", "```", "{{<", "weight: "))], file
+
+
+async def test_a_run_that_gives_no_lead_gets_no_runbook_for_the_words_of_the_question(catalog):
+    documents = {"RunFailed.md": "# Run failed\n## Meaning\nWhy did a run fail?\n## Fix\nDelete the Job."}
+    calls = [done("read_diagnosis", ("verdict", "It is healthy."))]
+    answer, _ = await answered(catalog, "Why did this run fail?", documents, calls=calls)
+    assert said(answer) == ["It is healthy."]

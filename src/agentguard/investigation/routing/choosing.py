@@ -11,16 +11,13 @@ from agentguard.investigation.skills.catalog import Catalog
 from agentguard.investigation.skills.fields import choices, compiled
 from agentguard.investigation.skills.inputs import Inputs, inputs_of, with_inputs
 from agentguard.investigation.skills.skill import Skill
-from agentguard.investigation.skills.wording import telling_terms, topic_of, without_checking
+from agentguard.investigation.skills.wording import has_topic, topic_of
 from agentguard.text import one_line
 
 USUAL: Final = "runbook"
 """For a question that no skill claims, such as an alert's own text."""
+_CARRIED = ("run", "revision", "paths", "topic")
 _OWN_PHRASE, _SUBJECT, _PHRASE, _USUAL_FOR, _HINT = 10, 4, 3, 1.5, 1
-_ABOUT_NOTHING = telling_terms(
-    "fix fixed next again mitigate mitigation diagnose impact cause happen worked safe sure check step "
-    "change run fail touch test affect 然后 之后 影响 原因 修复"
-)
 
 
 @dataclass(frozen=True)
@@ -57,11 +54,10 @@ def route(question: Question, catalog: Catalog) -> Route:
 def following(question: Question, earlier: Question) -> Question:
     """Fills in what "it" or "this run" meant in the earlier question, unless this one has moved on."""
     given, named, before = inputs_of(question), subjects_in(question.text), inputs_of(earlier)
-    kept = {name: before[name] for name in ("repository",) if name in before}
+    kept: Inputs = {name: before[name] for name in ("repository",) if name in before}
     vague = {name for name in ("run", "revision") if name in named and is_vague(name, question.text)}
-    own = telling_terms(without_checking(topic_of(question.text))) - _ABOUT_NOTHING
-    if not (given.keys() | named.keys()) - vague - {"repository"} and (vague or not own):
-        subjects = {name: before[name] for name in ("run", "revision", "paths", "topic") if name in before}
+    if not (given.keys() | named.keys()) - vague - {"repository"} and (vague or not has_topic(question.text)):
+        subjects: Inputs = {name: value for name, value in before.items() if name in _CARRIED}
         kept |= subjects or {"topic": topic_of(earlier.text)[:500]}
     return with_inputs(question, kept | given)
 

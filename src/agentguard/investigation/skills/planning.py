@@ -6,12 +6,18 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from agentguard.investigation.calls import Step, ToolCall
+from agentguard.investigation.calls import Observation, Step, ToolCall
 from agentguard.investigation.memory.record import Recalled
 from agentguard.investigation.record import Question
 from agentguard.investigation.skills.inputs import Inputs, inputs_of, strings
 from agentguard.investigation.skills.skill import REFERENCE, PlannedStep, Skill
-from agentguard.investigation.skills.wording import share, telling_terms, topic_of, without_checking
+from agentguard.investigation.skills.wording import (
+    has_topic,
+    share,
+    telling_terms,
+    topic_of,
+    without_checking,
+)
 from agentguard.knowledge.evidence import Evidence, Quality
 
 _LONGEST_QUERY = 1000
@@ -40,14 +46,22 @@ def values_of(calls: Sequence[ToolCall]) -> Inputs:
 
 
 def queries_for(skill: Skill, question: Question, calls: Sequence[ToolCall]) -> list[str]:
-    """One, or one for each side of a comparison. A tool's leads find more than "Why did it fail?"."""
+    """One, or one for each side of a comparison.
+
+    What a tool must read is searched for by its leads, and until then not at all: the words "why did this
+    run fail" would find the runbook of some failed Job.
+    """
     inputs = inputs_of(question)
     if sides := strings(inputs.get("sides")):
         return sides
-    essential = {step.tool for step in skill.steps if step.essential}
-    read = [call for call in calls if call.outcome == "done" and call.tool in essential]
-    if leads := next((call.observation.leads for call in read if call.observation.leads), ()):
-        return [" ".join(leads[:2])[:_LONGEST_QUERY]]
+    if essential := {step.tool for step in skill.steps if step.essential and step.applies(inputs)}:
+        read = [call for call in calls if call.outcome == "done" and call.tool in essential]
+        if not (read and _reads_documents(skill, inputs)):
+            return []
+        if read[0].observation.leads:
+            return [_lead(read[0].observation)[:_LONGEST_QUERY]]
+        if not has_topic(question.text):
+            return []
     topic = topic_of(question.text)
     if any("rollback" in part.headings for part in skill.sections):
         topic = without_checking(topic) if telling_terms(without_checking(topic)) else topic
@@ -78,8 +92,8 @@ def joined(found: Sequence[Evidence]) -> Evidence:
 
 def needs_documents(skill: Skill, question: Question) -> bool:
     inputs = inputs_of(question)
-    reads = any(part.headings or part.passages for part in skill.sections if part.applies(inputs))
-    return reads and not any(step.essential and step.applies(inputs) for step in skill.steps)
+    essential = any(step.essential and step.applies(inputs) for step in skill.steps)
+    return _reads_documents(skill, inputs) and not essential
 
 
 def enough(
@@ -97,6 +111,21 @@ def enough(
         if held >= _MEMORY_ALONE and len(terms) > 1:
             return Quality(score=held, sufficient=True, why="No document bears on it, but a memory does.")
     return searched
+
+
+def _lead(observation: Observation) -> str:
+    """Each word counts against a runbook that lacks it, and what follows a quoted error is no symptom.
+
+    A change is also known by the names that it touches, which come last.
+    """
+    first, *others = observation.leads
+    if "functions" in observation.values:
+        return " ".join([first, *others[-1:]])
+    return "".join(first.rpartition('"')[:2]) or first
+
+
+def _reads_documents(skill: Skill, inputs: Inputs) -> bool:
+    return any(part.headings or part.passages for part in skill.sections if part.applies(inputs))
 
 
 def _of_calls(calls: Sequence[ToolCall]) -> Quality:

@@ -47,7 +47,7 @@ async def try_case(skill: Skill, case: Case, catalog: Catalog) -> Trial:
         failures.append(f"It goes to {routed.skill.name}, since {routed.why}. Add to `when.phrases`.")
     calls: list[ToolCall] = []
     evidence = _search(skill, question, case, calls)
-    if evidence.quality.sufficient or not planning.needs_documents(skill, question):
+    if not planning.needs_documents(skill, question) or (evidence and evidence.quality.sufficient):
         while steps := planning.next_steps(skill, question, calls):
             calls += [_call(each, case) for each in steps]
         evidence = _search(skill, question, case, calls)
@@ -61,12 +61,11 @@ def _call(step: Step, case: Case) -> ToolCall:
     return ToolCall(**dict(step), outcome="done", observation=case.results[step.tool])
 
 
-def _search(skill: Skill, question: Question, case: Case, calls: Sequence[ToolCall]) -> Evidence:
+def _search(skill: Skill, question: Question, case: Case, calls: Sequence[ToolCall]) -> Evidence | None:
     documents = [passages_of(path, text) for path, text in case.documents.items()]
     wanted = [each for each in documents if each and (not skill.kinds or each[0].kind in skill.kinds)]
-    return planning.joined(
-        [evidence_of(query, wanted) for query in planning.queries_for(skill, question, calls)]
-    )
+    found = [evidence_of(query, wanted) for query in planning.queries_for(skill, question, calls)]
+    return planning.joined(found) if found else None
 
 
 def passages_of(path: str, text: str) -> list[Passage]:

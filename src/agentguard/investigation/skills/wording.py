@@ -27,6 +27,13 @@ _CHECKING = re.compile(
     r"|(?:如何|怎么|怎样)?(?:验证|回滚)|的修复",
     re.IGNORECASE,
 )
+_POINTING = re.compile(
+    r"""\b(?:run_\w+|[0-9a-f]{7,40}|head|runs?|agents?|commits?|chang(?:e[sd]?|ing)|pr|diff|last|latest|next|again
+      |fix(?:ed)?|fail\w*|went|wrong|root|cause|happened|mitigat\w+|diagnos\w+|impact|touch\w*|affect\w*|review
+      |compare|work(?:s|ed)|safe|sure|know|check|steps?|tests?|evaluation|results?|report)\b
+    |这次|这个|最近|一次|运行|失败|提交|改动|变更|然后|之后|影响|原因|修复|审查|和""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
 _EDGES = " ,.:;?!-\uff0c\u3002\uff1a\uff1b\uff1f\uff01"
 
 
@@ -43,6 +50,11 @@ def topic_of(text: str) -> str:
 def without_checking(text: str) -> str:
     """What is to be verified or rolled back."""
     return " ".join(_CHECKING.sub(" ", text).split()).strip(_EDGES)
+
+
+def has_topic(text: str) -> bool:
+    """Beyond the run or the change that it points at. "Why did this run fail?" has none."""
+    return bool(telling_terms(_POINTING.sub(" ", without_checking(topic_of(text)))))
 
 
 def telling_terms(text: str) -> set[str]:

@@ -90,15 +90,18 @@ class Paper:
         whole = _squashed(text) in (_squashed(self.stem), _squashed(self.first.title))
         return whole or (bool(_COMPOUND.search(self.stem)) and self.stem.casefold() in words)
 
-    def ranked(self, text: str) -> list[Stretch]:
-        """By how well they answer it."""
+    def merits(self, text: str) -> dict[Stretch, float]:
+        """How well each answers it. The title's words found the document, and do not choose within it."""
         terms = telling_terms(text)
+        terms = terms - telling_terms(self.first.title) or terms
+        return {
+            each: share(terms, f"{each.heading}\n{each.text}") + share(terms, each.heading) + each.found / 2
+            for each in self.stretches
+        }
 
-        def merit(each: Stretch) -> float:
-            held = share(terms, f"{each.heading}\n{each.text}") + share(terms, each.heading)
-            return held + each.found / 2
-
-        return sorted(self.stretches, key=merit, reverse=True)
+    def ranked(self, text: str) -> list[Stretch]:
+        merits = self.merits(text)
+        return sorted(merits, key=merits.__getitem__, reverse=True)
 
     def narrowed(self, text: str) -> "Paper":
         """Of one file that holds many runbooks, the one that the text is about."""

@@ -20,6 +20,8 @@ from agentguard.knowledge.documents import Kind
 _LONGEST_SECTION = 60
 _LONGEST_PASSAGE = 10
 _LONGEST_CODE = 30
+_TERSE = 100
+_CLOSE = 0.75
 _POINTS = re.compile(
     r"(?:(?:also )?see|follow|refer to|same as|请?参[见考阅]|详见|见).{1,160}", re.IGNORECASE
 )
@@ -57,10 +59,13 @@ class Quoter:
         """The sections that answer best, unless the document was already quoted by its headings."""
         if self.has_quoted(paper) and paper.is_runbook:
             return []
-        ranked, terms = paper.ranked(text), telling_terms(text)
-        chosen = [each for each in ranked if each.found or each is ranked[0]][:limit]
+        merits, ranked, terms = paper.merits(text), paper.ranked(text), telling_terms(text)
+        members = f"{ranked[0].heading}."  # a long class is cut by its methods
+        close = [x for x in ranked if merits[x] >= _CLOSE * merits[ranked[0]] and (x.found or x is ranked[0])]
+        if paper.first.kind is Kind.SOURCE:
+            close = [ranked[0], *(each for each in ranked if each.heading.startswith(members))]
         lines = []
-        for stretch in (each for each in paper.stretches if each in chosen and each not in self._used):
+        for stretch in (each for each in paper.stretches if each in close[:limit] and each not in self._used):
             quoted = self._around(stretch, terms)
             lines += (
                 under(stretch.heading, quoted)
@@ -82,15 +87,17 @@ class Quoter:
                 for block in stretch.blocks
                 if stretch not in self._used and not (block.is_placeholder or block.cut_off)
             ]
-            prose = [each for each in options if not (each[1].code or each[1].introduces)]
-            if options:
-                stretch, block = max(prose or options, key=lambda each: share(terms, each[1].text))
-                lines += under(paper.name, [stretch.line(_excerpt(block, terms, 8))])
+            prose = [(x, block) for x, block in options if _stands_alone(block)] or options[:1]
+            prose.sort(key=lambda each: -share(terms, each[1].text))
+            most = 2 if prose and len(prose[0][1].text) < _TERSE else 1
+            lines += under(paper.name, [x.line(_excerpt(block, terms, 8)) for x, block in prose[:most]])
         return lines
 
     def code(self, limit: int) -> list[Line]:
         terms, lines = telling_terms(self._material.query), []
         for paper in [each for each in self._found() if each.first.kind is Kind.SOURCE][:limit]:
+            if self.has_quoted(paper):
+                continue
             stretch = paper.ranked(self._material.query)[0]
             self._used.add(stretch)
             label = f"`{stretch.heading}` in {paper.name}" if stretch.heading else paper.name
@@ -190,10 +197,15 @@ def _is_raw(stretch: Stretch) -> bool:
     return stretch.passages[0].kind not in (Kind.MARKDOWN, Kind.TEXT)
 
 
+def _stands_alone(block: Block) -> bool:
+    points = block.links and _POINTS.fullmatch(block.text)
+    return not (block.code or block.is_placeholder or block.introduces or points)
+
+
 def _opening(paper: Paper) -> Iterator[Line]:
     for stretch in paper.stretches:
         for block in stretch.blocks:
-            if not (block.code or block.is_placeholder or block.introduces):
+            if _stands_alone(block) and (paper.is_runbook or block.text.endswith((".", "\u3002"))):
                 yield stretch.line(replace(block, text=_SENTENCE.split(block.text)[0], depth=0))
 
 
