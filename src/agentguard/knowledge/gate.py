@@ -11,7 +11,7 @@ from agentguard.knowledge.candidates import Candidate, Signs
 from agentguard.knowledge.evidence import Quality
 
 ENOUGH = 0.5
-_FITS, _NAMED = 0.7, 0.4
+_FITS, _NAMED, _TITLED = 0.7, 0.4, 0.3
 _JUDGED = 3
 _MOST_MISSING = 8
 
@@ -21,7 +21,7 @@ def confidence(signs: Signs, *, by_meaning: bool) -> float:
     subject = math.sqrt(signs.named * signs.titled)
     if by_meaning:
         # A heading of two common words fits many questions, so it counts only as far as the meaning agrees.
-        odds = (7 + 10 * subject) * signs.meaning + 9.5 * signs.covered + 8 * signs.said - 10.6
+        odds = (7 + 10 * subject) * signs.meaning + 9.5 * signs.covered + 8 * signs.said - 10.85
     else:
         odds = 9 * signs.covered + 7 * subject - 5.5
     return 1 / (1 + math.exp(8 * max(signs.aside, 0) - odds))
@@ -37,7 +37,8 @@ def admitted(candidates: Sequence[Candidate], *, by_meaning: bool) -> list[Candi
 
 def fits(candidate: Candidate, *, by_meaning: bool) -> bool:
     signs = candidate.signs
-    return signs.named >= _NAMED and confidence(signs, by_meaning=by_meaning) >= _FITS
+    same_subject = signs.named >= _NAMED and signs.titled >= _TITLED
+    return same_subject and confidence(signs, by_meaning=by_meaning) >= _FITS
 
 
 def judge(candidates: Sequence[Candidate], missing: Sequence[str], *, by_meaning: bool) -> Quality:

@@ -5,6 +5,7 @@ No rewrite drops a word merely because the base lacks it. "Kafka is down" would 
 
 import difflib
 import re
+from collections import Counter
 
 from agentguard.knowledge.chunking.names import spaced
 from agentguard.knowledge.evidence import Evidence
@@ -54,11 +55,17 @@ def _respelt(text: str, evidence: Evidence) -> str:
         if word.isupper() and len(word) > 1:
             runs = (title[start : start + len(word)] for title in titles for start in range(len(title)))
             return next((" ".join(run) for run in runs if "".join(each[0] for each in run) == word), word)
-        alike = sorted(each for each in known if each[0] == word[0].lower())
+        alike = sorted(each for each in known if _may_be_meant(each, word.lower()))
         near = difflib.get_close_matches(word.lower(), alike, 1, _NEAR)
         return near[0] if near and len(word) >= _SHORTEST_MISSPELT else word
 
     return _PLAIN_WORD.sub(mended, text)
+
+
+def _may_be_meant(known: str, typed: str) -> bool:
+    """A letter was lost, added or moved. One that was replaced too often gives another real word."""
+    ours, theirs = Counter(known), Counter(typed)
+    return known[0] == typed[0] and (ours <= theirs or theirs <= ours)
 
 
 def _plain(text: str) -> str:
