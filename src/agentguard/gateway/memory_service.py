@@ -3,13 +3,13 @@
 import asyncio
 import json
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 
 from pydantic import TypeAdapter, ValidationError
 
 from agentguard.errors import InvalidInputError, NotPermittedError
 from agentguard.gateway.callers import Person, Verb
-from agentguard.gateway.case_service import Context, PersonOf
+from agentguard.gateway.case_service import Context, PersonOf, TakeFrozen
 from agentguard.investigation.memory.files import MAX_IMPORT_BYTES, read_memories, too_large
 from agentguard.investigation.memory.record import RECALL_JOB, RECALLED, Cue, Kind, KindStats, Stats
 from agentguard.investigation.memory.store import MOST_IMPORTED, Store
@@ -27,7 +27,7 @@ class MemoryService:
 
     _ledger: Ledger
     _person: PersonOf
-    _know_all_frozen: Callable[[], Awaitable[None]]
+    _take_frozen: TakeFrozen | None
 
     async def ImportMemories(
         self, request: pb.ImportMemoriesRequest, context: Context
@@ -109,7 +109,8 @@ class MemoryService:
         await person.scope(verb)
         if not person.namespace:
             raise InvalidInputError("Memories stay in their namespace", fix="Name one.")
-        await self._know_all_frozen()
+        if self._take_frozen:
+            await self._take_frozen()
         return person.namespace
 
 
