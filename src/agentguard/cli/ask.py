@@ -95,12 +95,13 @@ def _text(words: tuple[str, ...]) -> str:
     text = " ".join(words)
     if text == "-":
         try:
-            text = sys.stdin.buffer.read(8 * MAX_QUESTION).decode("utf-8-sig").replace("\r\n", "\n")
+            text = sys.stdin.buffer.read(8 * MAX_QUESTION).decode("utf-8-sig")
         except UnicodeDecodeError:
             raise InvalidInputError(
                 f"is not UTF-8 text of at most {MAX_QUESTION:,} characters", place="stdin"
             ) from None
-    if not (text := text.strip()):
+    pasted = click.unstyle(text).replace("\N{NO-BREAK SPACE}", " ")  # as from a terminal or a chat
+    if not (text := "\n".join(line.rstrip() for line in pasted.splitlines()).strip()):
         raise InvalidInputError("The question is empty")
     if len(text) > MAX_QUESTION:
         raise InvalidInputError(

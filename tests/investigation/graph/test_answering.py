@@ -7,8 +7,9 @@ import pytest
 from agentguard.investigation.record import Node, Phase
 from agentguard.investigation.workflow import MAX_REFLECTIONS, MAX_REWRITES, WORKFLOW
 from agentguard.ledger.jobs import Lane
-from agentguard.trace.events import Prompt, ProviderError, RunEnd
+from agentguard.trace.events import Claim, Prompt, ProviderError, RunEnd, ToolResult
 from agentguard.worker.diagnosing import diagnose_run
+from tests.gateway.process import bash
 from tests.investigation.graph.scene import BACKLOG, LOOK, add_skill, skill
 from tests.llm.endpoint import answers, endpoint, says
 
@@ -17,6 +18,15 @@ COOKING = "How long should I simmer the order of risotto with saffron?"
 
 def said(record):
     return " ".join(each.text for section in record.answer.sections for each in section.statements)
+
+
+async def diagnosed(bench, *events):
+    run = bench.gateway.open()
+    for event in (Prompt(text="Sync."), *events, RunEnd()):
+        run.submit(event)
+    await diagnose_run(job := await bench.claims.claim(Lane.SLOW, ["diagnose"]), bench.tools)
+    await bench.claims.finish(job, {})
+    return run
 
 
 async def test_an_alert_is_answered_from_its_runbook(bench):
@@ -48,11 +58,9 @@ async def test_a_misspelt_question_is_rewritten_and_then_answered(bench):
 
 
 async def test_a_diagnosis_steers_the_search_to_the_runbook(bench):
-    run = bench.gateway.open()
-    for event in (Prompt(text="Sync."), ProviderError(status=429, message="Rate limit reached"), RunEnd()):
-        run.submit(event)
-    await diagnose_run(await bench.claims.claim(Lane.SLOW, ["diagnose"]), bench.tools)
+    run = await diagnosed(bench, ProviderError(status=429, message="Rate limit reached"))
     record = await bench.work(bench.ask("Why did it fail, and what does our runbook say?", run=run.id[:12]))
+    assert [call.outcome for call in record.tool_calls] == ["done"] * 3
     assert "429" in said(record)
     assert "concurrency to two" in said(record)
     assert {"tool", "document"} <= {each.kind for each in record.answer.citations}
@@ -61,6 +69,14 @@ async def test_a_diagnosis_steers_the_search_to_the_runbook(bench):
 
     later = await bench.work(bench.ask("How do we verify it?", follows=record.id[:10]))
     assert (later.question.run, later.as_asked.run) == (run.id, "")
+
+
+async def test_a_healthy_run_gets_no_runbook_for_the_questions_mere_words(bench):
+    result = ToolResult(call_id="a", status="ok", output="notes.txt")
+    run = await diagnosed(bench, bash("ls", call_id="a"), result, Claim(text="There is one file."))
+    record = await bench.work(bench.ask("Why did this run fail?", run=run.id))
+    assert "healthy" in said(record)
+    assert {each.kind for each in record.answer.citations} == {"tool"}
 
 
 async def test_nothing_more_is_called_once_its_subject_cannot_be_read(bench):

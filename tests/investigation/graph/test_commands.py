@@ -43,7 +43,9 @@ def test_the_answer_goes_to_stdout_and_the_nodes_to_stderr(cli):
 def test_events_are_lines_of_json_and_the_last_fits_the_schema(cli, tmp_path):
     (tmp_path / ".git").mkdir()
     (tmp_path / "src").mkdir()
-    done = cli("ask", "--events", "-", input=f"\ufeff{BACKLOG}\r\n\r\n", cwd=tmp_path / "src")
+    done = cli(
+        "ask", "--events", "-", input=f"\ufeff\x1b[31m{BACKLOG}\x1b[0m\xa0\r\n\r\n", cwd=tmp_path / "src"
+    )
     *events, record = map(json.loads, done.stdout.splitlines())
     assert [each["node"] for each in events[1::2]] == record["path"]
     assert (record["question"]["text"], record["question"]["repository"]) == (BACKLOG, str(tmp_path))

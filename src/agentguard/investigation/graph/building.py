@@ -7,7 +7,7 @@ ledger, so a worker that crashed and one that was asked to continue start in the
 import asyncio
 import contextvars
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Literal
@@ -25,7 +25,7 @@ from agentguard.investigation.graph.work import Work
 from agentguard.investigation.record import Node
 from agentguard.investigation.workflow import MAX_REFLECTIONS, MAX_REWRITES, WORKFLOW
 
-NODES: dict[Node, Callable[[State, Work], Awaitable[Move]]] = {
+NODES: dict[Node, Callable[[State, Work], Coroutine[Any, Any, Move]]] = {
     Node.ROUTE: searching.route,
     Node.RECALL: searching.recall,
     Node.PLAN: searching.plan,
