@@ -62,9 +62,9 @@ def failure(call, *args, **fields):
     return None, ""
 
 
-def token_of(kubectl, pod, audience="agentguard"):
+def token_of(kubectl, pod, audience="agentguard", account="default"):
     bound = ["--bound-object-kind=Pod", f"--bound-object-name={pod}"] if pod else []
-    return kubectl("create", "token", "default", *bound, *[f"--audience={audience}"] * bool(audience)).strip()
+    return kubectl("create", "token", account, *bound, *[f"--audience={audience}"] * bool(audience)).strip()
 
 
 def new_run(kubectl, name=None, **spec):
@@ -131,6 +131,20 @@ def test_a_pod_cannot_choose_its_terms(pod_of, run):
     assert "cannot choose its own terms" in failure(caller.open, terms={"goal": "Mine."})[1]
     assert "cannot choose its own terms" in failure(caller.open, labels={"team": "a"})[1]
     assert caller.open(mode="MODE_OBSERVE").mode == pb.OpenRunResponse(mode="MODE_ENFORCE").mode
+
+
+def test_only_the_worker_opens_an_investigators_run(gateway, kubectl, pod_of, run):
+    inquiry = {"id": "inv_1", "namespace": "elsewhere"}
+    assert failure(pod_of(run).open, investigation=inquiry)[0] is DENIED
+    kubectl("create", "serviceaccount", "agentguard-worker")  # its name alone is not enough
+    pod = labelled_pod("namesake", run)
+    pod["spec"] |= {
+        "schedulingGates": [{"name": "agentguard.dev/tests"}],
+        "serviceAccountName": "agentguard-worker",
+    }
+    kubectl.apply(pod)
+    namesake = Caller(gateway, token_of(kubectl, "namesake", account="agentguard-worker"), run)
+    assert "Only AgentGuard's worker" in failure(namesake.open, investigation=inquiry)[1]
 
 
 def test_attach_is_checked_at_each_call(kubectl, pod_of, run):
