@@ -111,9 +111,11 @@ async def test_a_run_is_told_with_events_that_exist(context, record, gateway):
 
 
 async def test_a_run_is_found_by_name_or_as_the_last(context, record, gateway):
-    failed = record(*failing(), name="nightly")
+    record(*passing())
     with pytest.raises(NotFoundError, match="diagnosed as failed"):
         await call(context, "read_run", run="last-failed")
+    failed = record(*failing(), name="nightly")  # which no worker has diagnosed
+    assert (await call(context, "read_run", run="last-failed")).values["run"] == failed.id
     store_diagnosis(gateway, failed, {"verdict": "failed"})
     healthy = record(*passing(), name="cafe")
     gateway.sql(

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from agentguard.diagnosis import graph
+from agentguard.diagnosis.classes import Verdict
 from agentguard.diagnosis.excerpts import excerpt
 from agentguard.diagnosis.recorded import recording_of
 from agentguard.diagnosis.rules.walk import lay_out
@@ -24,7 +26,7 @@ from agentguard.trace.recording import Recording
 from agentguard.trace.terms import INVESTIGATOR, Terms
 
 _MOST_OF_A_KIND = 5
-_MOST_SKIPPED = 2000
+_MOST_SKIPPED, _MOST_RECENT = 2000, 50
 _PHASES = {"running": "is still running", "ended": "has ended", "stopped": "was stopped"}
 
 
@@ -36,8 +38,10 @@ async def find_run(context: Context, reference: str) -> RunRow:
     runs, word = Runs(context.database), reference.strip().lower().replace("\0", "")
     if word.startswith("run_"):
         found = await _by_id(runs, scopes, word)
-    elif word in (LAST, LAST_FAILED):
-        found = await _latest(runs, scopes, RunFilter(verdict="failed" if word == LAST_FAILED else ""))
+    elif word == LAST:
+        found = await _latest(runs, scopes, RunFilter())
+    elif word == LAST_FAILED:
+        found = await _last_failed(runs, scopes)
     else:
         named = [Scope(context.namespace, word) for each in scopes if word and each.name in ("", word)]
         found = await _latest(runs, named, RunFilter())
@@ -96,6 +100,23 @@ async def _latest(runs: Runs, scopes: list[Scope], wanted: RunFilter) -> RunRow 
                 found.append(run)
                 break
     return max(found, key=lambda run: run["updated"], default=None)
+
+
+async def _last_failed(runs: Runs, scopes: list[Scope]) -> RunRow | None:
+    """People ask as soon as a run has failed, which may be before the worker has diagnosed it."""
+    known = await _latest(runs, scopes, RunFilter(verdict="failed"))
+    recent = [run for scope in scopes async for run in runs.latest(_MOST_RECENT, scope)]
+    waiting = [
+        run
+        for run in sorted(recent, key=lambda run: run["updated"], reverse=True)
+        if not run["verdict"] and run["phase"] != "running" and run["adapter"] != INVESTIGATOR.name
+        if not known or run["updated"] > known["updated"]
+    ]
+    for run in waiting[:_MOST_OF_A_KIND]:
+        recording, _ = await recording_of(runs, run["id"])
+        if (await asyncio.to_thread(graph.diagnose, recording)).verdict is Verdict.FAILED:
+            return run
+    return known
 
 
 def _standing(run: RunRow, events: Sequence[Event]) -> Finding:
