@@ -65,7 +65,7 @@ COMMANDS = {
     sections=COMMANDS,
     context_settings=SETTINGS,
     epilog="Exit codes: 0 done; 1 refused, not found or a check failed; 2 bad input; 3 the gateway does not "
-    "answer. State lives in AGENTGUARD_HOME (default ~/.agentguard).",
+    "answer; 4 a question has no answer yet. State lives in AGENTGUARD_HOME (default ~/.agentguard).",
 )
 @click.version_option(__version__, prog_name="agentguard")
 def main() -> None:

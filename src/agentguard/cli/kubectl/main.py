@@ -60,7 +60,7 @@ class _Plugin(LazyGroup):
     context_settings=SETTINGS,
     epilog="kubectl's other flags for the connection work too, such as --as, --token, --server and "
     "--request-timeout. Exit codes: 0 done; 1 refused, not found or a check failed; 2 bad input; 3 the "
-    "cluster, the gateway or the operator does not answer.",
+    "cluster, the gateway or the operator does not answer; 4 a question has no answer yet.",
 )
 @click.version_option(__version__, prog_name=NAME)
 @click.pass_context
