@@ -13,7 +13,9 @@ from tests.gateway.process import bash
 ODD = ["\0", "é\u202e%_\\", "-1", "9" * 30, "x" * 5000]
 FROM_A_WORKER = ("/knowledge/search", "/skills", "/tools")  # this gateway has none
 READS = {
-    path.removeprefix("/api/v1"): [each["name"] for each in route["parameters"] if each["in"] == "query"]
+    path.removeprefix("/api/v1"): [
+        each["name"] for each in route.get("parameters", ()) if each["in"] == "query"
+    ]
     for path, methods in openapi()["paths"].items()
     if (route := methods.get("get")) and not path.endswith(("/changes", *FROM_A_WORKER))
 }

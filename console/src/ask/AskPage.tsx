@@ -100,9 +100,11 @@ function Questions() {
             </Row>
           </QuestionForm>
         </Panel>
-        <History />
       </Stack>
       <WorkflowGraph hint={t("graph.hint.before")} breakpoints={breakpoints} onBreakpoints={setBreakpoints} />
+      <Stack gap={4}>
+        <History />
+      </Stack>
     </div>
   );
 }

@@ -45,6 +45,8 @@ function Drawing({
   const { width, height, boxes, lines } = useMemo(() => draw(workflow), [workflow]);
   const walked = current ? [...path, current.node] : path;
   const taken = new Set(walked.map((node, index) => `${walked[index - 1]} ${node}`));
+  const isTaken = ({ source, target }: Schema<"WorkflowEdge">) => taken.has(`${source} ${target}`);
+  const takenLast = lines.toSorted((one, other) => Number(isTaken(one)) - Number(isTaken(other)));
   const toggle = (node: NodeName) =>
     onBreakpoints(
       breakpoints.includes(node) ? breakpoints.filter((each) => each !== node) : [...breakpoints, node],
@@ -53,10 +55,10 @@ function Drawing({
   return (
     <div className={styles.drawing} style={{ maxWidth: width }}>
       <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
-        {[false, true].map((isTaken) => (
+        {[false, true].map((look) => (
           <marker
-            key={String(isTaken)}
-            id={`${arrow}${isTaken}`}
+            key={String(look)}
+            id={`${arrow}${look}`}
             viewBox="0 0 8 8"
             refX={7}
             refY={4}
@@ -65,10 +67,10 @@ function Drawing({
             markerUnits="userSpaceOnUse"
             orient="auto"
           >
-            <path d="M0,0 L8,4 L0,8 Z" className={styles.arrow} data-taken={isTaken} />
+            <path d="M0,0 L8,4 L0,8 Z" className={styles.arrow} data-taken={look} />
           </marker>
         ))}
-        {lines.map(({ source, target, path }) => {
+        {takenLast.map(({ source, target, path }) => {
           const edge = `${source} ${target}`;
           return (
             <path
@@ -86,7 +88,7 @@ function Drawing({
         const visits = path.filter((node) => node === name).length;
         const state = current?.node === name ? current.happened : visits ? "finished" : "unvisited";
         const { tone, icon: Icon } = LOOKS[state];
-        const label = t(`node.${name}.name`);
+        const label = t(`node.${name}.name`) + (visits > 1 ? ` ×${visits}` : "");
         return (
           <button
             key={name}
@@ -107,7 +109,6 @@ function Drawing({
           >
             <span className={styles.breakpoint} />
             <span className={styles.name}>{label}</span>
-            {visits > 1 && <span>×{visits}</span>}
             {Icon && <Icon />}
           </button>
         );

@@ -92,7 +92,7 @@ def test_an_upload_tells_what_was_skipped_and_a_document_stays_text(visit):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Best matches")).to_be_visible()
     page.get_by_role("link", name="Quokka").click()
-    expect(page.locator("[data-line='3']")).to_contain_text(r'onerror="document.title=1"> \x1b[31m \u202e')
+    expect(page.locator("[data-line='3']")).to_contain_text(r'onerror="document.title=1"> \u202egnp.exe')
     expect(page.locator("main img")).to_have_count(0)
     axe(page)
     button(page, "Remove").click()
