@@ -118,18 +118,20 @@ def test_an_edit_that_is_overtaken_is_told_and_loses_neither_text(console, visit
 
 
 def test_a_failed_run_links_its_runbook_and_can_be_asked_about(stack, console, visit, tmp_path):
+    text = "# Rate limit reached for zebra-9 tokens\n\n## Mitigation\nRaise the quota of zebra-9 tokens.\n"
+    upload(console, {"zebra.md": text})
     run = rate_limited(stack)
-    diagnosed(console, run)
+    assert diagnosed(console, run)["diagnosis"]["runbook"]["path"] == "zebra.md"
     page = visit(f"/runs/{run}")
-    expect(page.get_by_role("link", name="ProviderRateLimit")).to_have_attribute("href", re.compile("lines="))
+    expect(page.get_by_role("link", name="for zebra-9")).to_have_attribute("href", re.compile("lines="))
     page.get_by_role("link", name="Ask about this run").click()
     button(page, "Ask").click()
-    expect(page.get_by_text("Lower the agent's concurrency to two.").first).to_be_visible()
+    expect(page.get_by_role("link", name=f"{run}#").first).to_be_visible()
 
     assert stack.cli("report", run, "--out", tmp_path / "run.html").returncode == 0
     page.goto(f"{(tmp_path / 'run.html').as_uri()}#/runs/{run}?tab=diagnosis")
     expect(page.get_by_role("heading", name="The model's provider failed").first).to_be_visible()
-    expect(page.get_by_role("link", name=re.compile("Ask about|ProviderRateLimit"))).to_have_count(0)
+    expect(page.get_by_role("link", name=re.compile("Ask about|for zebra-9"))).to_have_count(0)
 
 
 def test_every_page_fits_a_phone_in_chinese_and_in_the_dark(browser, console):
