@@ -34,6 +34,9 @@ PLANTED = [
     (f"aws configure set aws_secret_access_key {BODY}", BODY),
     (f"\x1b[01;31mghp_{BODY}\x1b[m", BODY),
     (f'{{"log": "line\\nsk-{BODY}"}}', BODY),
+    (f"existingSecret: {BODY}", BODY),
+    (f"existingSecret: {BODY.lower()}", BODY.lower()),
+    (f"clientSecret: {PASSWORD}", PASSWORD),
     (f"client-key-data: {BODY}", BODY),
     (f"curl 'localhost/?access_token={BODY}&page=2'", BODY),
     *(
@@ -112,6 +115,8 @@ def test_a_secret_is_known_by_its_name_and_stays_out_of_the_effects(arguments):
     [
         "kind: ConfigMap\ndata:\n  level: debug\n---\nkind: Secret\ndata:\nmetadata:\n  name: shop\n",
         "kind: Secret\ndata:\n  url: {{ .Values.url | b64enc }}\n",
+        "llm: {existingSecret: llm-key}\n--set tlsSecret=console-tls\nsecret: {secretName: desk}",
+        'tool --password="$password" --client-key "$PKI/admin.key"',
         "main.c:120:4:error:undeclared",
         "max_tokens=4096 token_type: bearer PWD=/workspace",
         "token = next_token(stream)\npassword = self.password\nsecret: str\napi_key = None",
@@ -123,6 +128,10 @@ def test_a_secret_is_known_by_its_name_and_stays_out_of_the_effects(arguments):
 )
 def test_talk_of_secrets_is_left_alone(text):
     assert Sealer(b"").redact_text(text) == text
+
+
+def test_a_password_is_no_path_for_starting_with_a_dollar():
+    assert BODY not in Sealer(b"").redact_text(f"password: $A/{BODY}")
 
 
 def test_a_rule_judges_the_call_as_it_was_sent():

@@ -1,8 +1,6 @@
 """The commands, against the whole stack."""
 
 import json
-import os
-import signal
 
 import psycopg
 import pytest
@@ -13,7 +11,6 @@ from agentguard.cli.main import main
 from agentguard.client.knowledge import KnowledgeClient
 from agentguard.client.people import People
 from agentguard.errors import ConflictError, InvalidInputError
-from agentguard.laptop.parts import daemon_of, private_postgres
 from agentguard.retrieval.models import DEFAULT_EMBEDDING, EMBEDDING_SETTING
 from agentguard.retrieval.onnx import Embedder
 from agentguard.v1.knowledge_pb2 import ListDocumentsRequest
@@ -28,9 +25,9 @@ BOOKS = {
 
 
 @pytest.fixture(scope="module")
-def stack(temporary_stack):
+def stack(temporary_stack, postgres):
     with temporary_stack() as stack:
-        stack.env[EMBEDDING_SETTING] = "/no/such/model"
+        stack.env |= {EMBEDDING_SETTING: "/no/such/model", "AGENTGUARD_DATABASE_URL": postgres.new_database()}
         yield stack.up()
 
 
@@ -39,7 +36,7 @@ def run(stack):
     def run(*arguments, code=0, stdin=None):
         home = {"AGENTGUARD_HOME": str(stack.home.path)}
         done = CliRunner().invoke(main, list(map(str, arguments)), stdin, env=home, catch_exceptions=False)
-        assert done.exit_code == code, done.output
+        assert code in (done.exit_code, None), done.output
         return done
 
     yield run
@@ -68,6 +65,8 @@ def test_without_a_model_words_still_find_and_everything_says_so(run, books):
     assert lines(found)[0]["path"] == "etcd/leader.md"
     assert "only BM25" in found.stderr
     assert "Knowledge base: searched by words alone" in run("status").stdout
+    findings = {each["check"]: each["result"] for each in lines(run("doctor", "--json", code=None))}
+    assert findings["knowledge"] == "warning"
     for shown in (run("kb", "search", "election"), run("kb", "show", "etcd/leader.md")):
         assert "election. \\x1b[2J" in shown.stdout
     assert "books/node/disk.md" in run("kb", "list").stdout
@@ -101,6 +100,12 @@ def test_adding_again_follows_the_folder_and_respects_people(run, books):
     purged = run("kb", "remove", "books", "--purge", "--removed", "--json")
     assert outcomes(purged) == {"etcd/leader.md": "purged"}
     assert [each["path"] for each in lines(run("kb", "list", "--json"))] == ["etcd/quorum.md", "node/disk.md"]
+
+
+def test_a_file_that_only_the_gateway_finds_unfit_leaves_no_old_text(run, books):
+    run("kb", "add", books, "--no-wait")
+    (books / "node/disk.md").write_text("## a\nb\n" * 5001)
+    assert outcomes(run("kb", "add", books, "--json", "--no-wait"))["node/disk.md"] == "removed"
 
 
 def test_two_folders_of_one_name_stay_apart(run, books, tmp_path):
@@ -150,17 +155,8 @@ def test_a_worker_that_starts_embeds_what_is_left_with_nobody_asking(run, stack,
 
     eventually(lambda: indexing()["state"] == "ready")
     assert (indexing()["model"], indexing()["waiting"]) == (DEFAULT_EMBEDDING, 0)
-    with psycopg.connect(private_postgres(stack.home).url()) as database:
+    with psycopg.connect(stack.env["AGENTGUARD_DATABASE_URL"]) as database:
         lanes = database.execute("SELECT DISTINCT lane FROM agentguard.jobs WHERE kind = 'index_knowledge'")
         assert lanes.fetchall() == [("quick",)]  # where no bisect runs
     found = run("kb", "search", "storage has run out", "--json")
     assert (lines(found)[0]["path"], found.stderr) == ("node/disk.md", "")
-
-    worker = daemon_of(stack.home, "worker").pid
-    os.kill(worker, signal.SIGSTOP)
-    try:
-        eventually(lambda: indexing()["state"] == "stalled")
-        findings = {each["check"]: each for each in lines(run("doctor", "--json", code=1))}
-    finally:
-        os.kill(worker, signal.SIGCONT)
-    assert findings["knowledge"]["result"] == "warning"

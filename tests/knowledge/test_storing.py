@@ -2,10 +2,13 @@ import asyncio
 
 import pytest
 
-from agentguard.errors import ConflictError, InvalidInputError, NotFoundError
+from agentguard.errors import ConflictError, InvalidInputError, NotFoundError, UnavailableError
+from agentguard.gateway.uploads import MOST_BYTES, Uploads
+from agentguard.guard.sealing import Sealer
 from agentguard.knowledge import preparing
+from agentguard.knowledge.base import Base
 from agentguard.knowledge.documents import sha256_of
-from agentguard.knowledge.intake import Offer
+from agentguard.knowledge.intake import Intake, Offer, Sender
 from agentguard.ledger.embedding import Embedding, Report
 from agentguard.ledger.knowledge import Filter, Knowledge
 from agentguard.ledger.workers import Workers
@@ -90,6 +93,56 @@ async def test_secrets_are_never_stored_and_lines_stay_the_files(shelf, monkeypa
     assert (await shelf.text("access.md")).split("\n").index("Log out.") == text.split("\n").index("Log out.")
 
 
+async def test_a_programs_expressions_stay_and_its_strings_and_comments_are_redacted(shelf):
+    code = "def send(token: RequestId):\n    token = ticket.run_token\n    log_in(password=given[1])\n"
+    held = 'a = "password=swordfish"  # secret: swordfish\n"""\ntoken: swordfish\n"""\ntoken = sw0rdfish\n'
+    await shelf.add({"send.py": code + held, "values.yaml": "token: swordfish", "run.sh": "TOKEN=swordfish"})
+    assert (await shelf.text("send.py")).startswith(code)
+    assert "rdfish" not in await shelf.all_stored()
+
+
+async def test_a_text_that_would_swell_is_skipped_and_its_neighbours_are_stored(shelf, monkeypatch):
+    monkeypatch.setattr(preparing, "CHUNKS_A_DOCUMENT", 100)
+    monkeypatch.setattr(preparing, "CHUNKS_A_CALL", 3)
+    monkeypatch.setattr(preparing, "IN_A_THREAD", 10**6)
+    texts = {"sections.md": "## a\nb\n" * 101, "links.md": "## a\n[b][r]\n" * 90 + "\n[r]: " + "x" * 12_000}
+    receipts = await shelf.add(texts | {"disk.md": DISK, "later.md": DISK})
+    assert [each.reason.rpartition(": ")[2] for each in receipts] == [
+        "split it",
+        "split it",
+        "",
+        "add it again",
+    ]
+
+
+async def test_writers_that_wait_hold_no_connection(shelf):
+    async with Base(shelf.base.database).writing("team"):  # another gateway's
+        adds = asyncio.gather(*(shelf.add({f"{number}.md": DISK}) for number in range(10)))
+        await asyncio.sleep(0.3)
+        assert (await shelf.base.stats("team")).documents == 0
+    assert [each.outcome for [each] in await adds] == ["added"] * 10
+
+
+def test_a_gateway_holds_only_so_much_and_still_takes_an_edit():
+    uploads = Uploads()
+    with uploads.holding(MOST_BYTES - 10), uploads.holding(10), pytest.raises(UnavailableError, match="busy"):
+        uploads.holding(1).__enter__()
+    with uploads.holding(MOST_BYTES):
+        pass
+
+
+async def test_indexing_is_told_of_the_documents_that_are_asked_about(shelf):
+    models = Models(DEFAULT_EMBEDDING)
+    await Embedding(shelf.base.database).report(Report("working", "", models.embedder.wait().fingerprint))
+    await shelf.add({"disk.md": DISK})
+    await Index(shelf.base.database, models).embed_pending()
+    await shelf.base.database.rows("DELETE FROM embedding_progress")  # as when they went out of turn
+    await shelf.add({"a.txt": "One.", "b.txt": "Two."}, source="code")
+    asked = ([], ["books"], ["code"], [shelf.id("a.txt", "code")])
+    told = [await shelf.base.indexing("team", each) for each in asked]
+    assert [(each.chunks, each.waiting) for each in told] == [(5, 2), (3, 0), (2, 2), (1, 1)]
+
+
 async def test_what_is_unfit_is_skipped_by_the_gateway_too(shelf):
     unfit = {".env": "A=b", "../up.md": "x", "a.md": " \n", "b.txt": "a\0b", "c.log": "x" * (2**20 + 1)}
     unfit["d.log"] = "password=hunter22\n" * 10_001
@@ -131,7 +184,11 @@ async def test_a_purge_leaves_no_text_and_frees_the_name(shelf):
 
 async def test_of_two_edits_from_one_revision_only_one_is_saved(shelf):
     await shelf.add({"disk.md": DISK})
-    edits = (shelf.offer(Offer("disk.md", DISK + word, revision=1), origin="") for word in ("One.", "Two."))
+    gateways = {word: Intake(Base(shelf.base.database), Sealer(b"key")) for word in ("One.", "Two.")}
+    edits = (
+        intake.add("team", Sender("ada", "books"), [Offer("disk.md", DISK + word, revision=1)])
+        for word, intake in gateways.items()
+    )
     ends = await asyncio.gather(*edits, return_exceptions=True)
     [refusal] = [each for each in ends if isinstance(each, ConflictError)]
     assert "is at revision 2, by ada, and this edit started from 1" in str(refusal)
@@ -170,7 +227,9 @@ async def test_another_namespace_reads_and_changes_nothing(shelf):
         await base.document("others", ids[0])
 
 
-@pytest.mark.parametrize(("limit", "room"), [("MAX_DOCUMENTS", 2), ("MAX_CHARACTERS", 2 * len(DISK))])
+@pytest.mark.parametrize(
+    ("limit", "room"), [("MAX_DOCUMENTS", 2), ("MAX_CHARACTERS", 2 * len(DISK)), ("MAX_CHUNKS", 6)]
+)
 async def test_a_full_namespace_takes_only_what_does_not_grow_it(shelf, monkeypatch, limit, room):
     monkeypatch.setattr(f"agentguard.knowledge.intake.{limit}", room)
     await shelf.add({"a.md": DISK, "b.md": DISK})

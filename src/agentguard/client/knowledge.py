@@ -52,9 +52,10 @@ class KnowledgeClient:
             changed += self._people._one("RemoveDocuments", request).ids
         return changed
 
-    def stats(self) -> str:
+    def stats(self, indexing_of: Iterable[str] = ()) -> str:
         """A `Stats`."""
-        return str(self._people._one("GetKnowledgeStats", pb.GetKnowledgeStatsRequest()).stats_json)
+        request = pb.GetKnowledgeStatsRequest(indexing_of=indexing_of)
+        return str(self._people._one("GetKnowledgeStats", request).stats_json)
 
     def search(self, queries: Sequence[str], *, limit: int = 5, kinds: Sequence[str] = ()) -> Iterator[str]:
         """A `Found` for each query."""

@@ -11,6 +11,7 @@ from agentguard.client.knowledge import DOCUMENTS_A_CALL, QUERIES_A_CALL
 from agentguard.errors import InvalidInputError
 from agentguard.gateway.callers import Person, Verb
 from agentguard.gateway.case_service import Context, PersonOf
+from agentguard.gateway.uploads import Uploads
 from agentguard.guard.sealing import Sealer
 from agentguard.knowledge.base import Base
 from agentguard.knowledge.documents import MAX_HITS, MAX_QUERY, SEARCH_JOB, Kind, Removal
@@ -40,13 +41,17 @@ class KnowledgeService:
     def _intake(self) -> Intake:
         return Intake(self._knowledge, self._sealer)
 
+    @cached_property
+    def _documents_in_hand(self) -> Uploads:
+        return Uploads()
+
     async def AddDocuments(
         self, request: pb.AddDocumentsRequest, context: Context
     ) -> pb.AddDocumentsResponse:
         async with self._person(context) as person:
             namespace = await _namespace(person, "teach")
             _at_most(DOCUMENTS_A_CALL, request.documents, "documents")
-            if request.ByteSize() > _CALL_BYTES:
+            if (size := request.ByteSize()) > _CALL_BYTES:
                 raise InvalidInputError(
                     f"One call takes {_CALL_BYTES >> 20} MiB of documents", fix="Split it."
                 )
@@ -56,7 +61,8 @@ class KnowledgeService:
                 Offer(each.path, None if each.sha256 else each.text, each.sha256, each.revision)
                 for each in request.documents
             ]
-            receipts = await self._intake.add(namespace, sender, offers)
+            with self._documents_in_hand.holding(size):
+                receipts = await self._intake.add(namespace, sender, offers)
             return pb.AddDocumentsResponse(documents=(pb.AddedDocument(**asdict(each)) for each in receipts))
 
     async def ListDocuments(
@@ -98,7 +104,10 @@ class KnowledgeService:
         self, request: pb.GetKnowledgeStatsRequest, context: Context
     ) -> pb.KnowledgeStats:
         async with self._person(context) as person:
-            stats = await self._knowledge.stats(await _namespace(person, "list"))
+            namespace = await _namespace(person, "list")
+            _at_most(DOCUMENTS_A_CALL, request.indexing_of, "indexing_of")
+            of = [_plain(each, "indexing_of") for each in request.indexing_of]
+            stats = await self._knowledge.stats(namespace, of)
             return pb.KnowledgeStats(stats_json=stats.model_dump_json())
 
     async def SearchKnowledge(

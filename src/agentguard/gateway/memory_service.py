@@ -4,13 +4,20 @@ import asyncio
 import json
 from collections import Counter
 from collections.abc import AsyncIterator
+from functools import cached_property
 
 from pydantic import TypeAdapter, ValidationError
 
 from agentguard.errors import InvalidInputError, NotPermittedError
 from agentguard.gateway.callers import Person, Verb
 from agentguard.gateway.case_service import Context, PersonOf, TakeFrozen
-from agentguard.investigation.memory.files import MAX_IMPORT_BYTES, read_memories, too_large
+from agentguard.gateway.uploads import Uploads
+from agentguard.investigation.memory.files import (
+    MAX_IMPORT_BYTES,
+    MAX_IMPORTED_AT_ONCE,
+    read_memories,
+    too_large,
+)
 from agentguard.investigation.memory.record import RECALL_JOB, RECALLED, Cue, Kind, KindStats, Stats
 from agentguard.investigation.memory.store import MOST_IMPORTED, Store
 from agentguard.ledger.ledger import Ledger
@@ -29,16 +36,29 @@ class MemoryService:
     _person: PersonOf
     _take_frozen: TakeFrozen | None
 
+    @cached_property
+    def _memories_in_hand(self) -> Uploads:
+        return Uploads()
+
+    @cached_property
+    def _importing_memories(self) -> asyncio.Lock:
+        """Imports wait here, and not with connections that decisions need."""
+        return asyncio.Lock()
+
     async def ImportMemories(
         self, request: pb.ImportMemoriesRequest, context: Context
     ) -> pb.ImportMemoriesResponse:
         async with self._person(context) as person:
             namespace = await self._memories_of(person, "teach")
-            if request.ByteSize() > MAX_IMPORT_BYTES:
+            if (size := request.ByteSize()) > MAX_IMPORT_BYTES or len(
+                request.memories
+            ) > MAX_IMPORTED_AT_ONCE:
                 raise too_large("memories")
             lines = ((f"memories[{number}]", line) for number, line in enumerate(request.memories))
-            given = await asyncio.to_thread(read_memories, lines)  # so that agents are answered meanwhile
-            taken = await Store(self._ledger.database).take_in(namespace, given, by=person.name)
+            with self._memories_in_hand.holding(size):
+                async with self._importing_memories:
+                    given = await asyncio.to_thread(read_memories, lines)  # agents are answered meanwhile
+                    taken = await Store(self._ledger.database).take_in(namespace, given, by=person.name)
             return pb.ImportMemoriesResponse(**{str(how): count for how, count in taken.items()})
 
     async def ListMemories(

@@ -70,11 +70,15 @@ _HINT = re2.compile(
 _SECRET_NAME = re.compile(rf"(?:{_NAME}|^authorization|^cookie|^pass|^pw)$", re.IGNORECASE)
 # Code and templates that merely mention a secret: `$TOKEN`, `{{ .password }}`, `self.token`, `get_token(`.
 _REFERENCE = re.compile(
-    r"\$[A-Z_]+$|.*\$[{(].*|\{\{.*|\{[\w.]*\}?$|%\(\w*\)?s?$|<[\w -]+>$"
+    r"\$[A-Z_]+(?:$|/[\w/$-]+\.\w+\W*$)|\$(?i:password|secret|token)$|\{[A-Za-z]+:$"
+    r"|.*\$[{(].*|\{\{.*|\{[\w.]*\}?$|%\(\w*\)?s?$|<[\w -]+>$"
     r"|\[REDACTED.*|[*x.]+$|=.*|--[a-z-]+$|.*\($"
     r"|(?:self|this|cls|os|process|env|args|request|settings|config|options|var|secrets)\.[\w.]+(?:\[.*)?$"
-    r"|(?i:true|false|null|none|nil|undefined|str|string|bytes|password|secret|token|required|optional\[.*)$"
+    r"|(?i:true|false|null|none|nil|undefined|str|string|bytes|bool|password|secret|token|required|optional\[.*)$"
 )
+# A chart's `existingSecret: llm` names a Kubernetes Secret, and a runbook is of no use without that name.
+_BEFORE_AN_OBJECT = re.compile(rb"""(?:existing\w*|\btls|[pP]ull)Secret["']?[:=] *["']?$""")
+_OBJECT = re.compile(rb"[a-z][a-z0-9]{0,19}(?:[.-][a-z0-9]{1,20})*[}\]]*")
 _SHORTEST = 4
 
 
@@ -110,6 +114,12 @@ def _matches(data: bytes) -> Iterator[tuple[int, int, str] | None]:
         for match in pattern.finditer(data):
             start, end = match.span(match.lastindex or 0)
             real = not match.lastindex or could_be_secret(data[start:end].decode(errors="replace"))
-            yield (start, end, kind) if real else None
+            yield (start, end, kind) if real and not _names_an_object(data, start, end) else None
     for start, end in secret_values(data):
         yield (start, end, "secret") if could_be_secret(data[start:end].decode(errors="replace")) else None
+
+
+def _names_an_object(data: bytes, start: int, end: int) -> bool:
+    return bool(
+        _BEFORE_AN_OBJECT.search(data, max(start - 64, 0), start) and _OBJECT.fullmatch(data, start, end)
+    )

@@ -24,6 +24,7 @@ class Base:
 
     def __init__(self, database: Database) -> None:
         self.database, self._stored, self._embedding = database, Knowledge(database), Embedding(database)
+        self.writing = self._stored.writing
 
     def collection(self, namespace: str) -> Collection:
         return shelving.collection_of(namespace)
@@ -80,7 +81,7 @@ class Base:
 
     async def remove(self, namespace: str, ids: Sequence[str], how: Removal, by: str) -> list[str]:
         """Gives those that changed."""
-        async with self._stored.writing(namespace) as writing:
+        async with self.writing(namespace) as writing:
             rows = {key: row for key, row in (await writing.documents(ids)).items() if _changes(row, how)}
             if not rows:
                 return []
@@ -98,25 +99,26 @@ class Base:
     async def cut_again(self) -> bool:
         """One document that an earlier release cut, if there is one."""
         for stale in await self._stored.cut_before(VERSION, 1):
-            async with self._stored.writing(stale["namespace"]) as writing:
+            async with self.writing(stale["namespace"]) as writing:
                 rows = (await writing.documents([stale["id"]], with_text=True)).values()
                 cuts = [(row, cut(row["path"], row["text"])) for row in rows if not row["removed"]]
                 await shelving.put(writing, cuts)
             return True
         return False
 
-    async def stats(self, namespace: str) -> Stats:
+    async def stats(self, namespace: str, indexing_of: Sequence[str] = ()) -> Stats:
         rows, sources, kinds = await self._stored.totals(namespace), [], Counter[Kind]()
         for (name, origin), group in groupby(rows, lambda row: (row["source"], row["origin"])):
             parts = list(group)
             updated = max(row["updated"] for row in parts)
             sources.append(Source(name=name, origin=origin, updated=updated, **_sums(parts)))
             kinds += {Kind(row["kind"]): row["documents"] for row in parts}
-        indexing = await self.indexing(namespace)
+        indexing = await self.indexing(namespace, indexing_of)
         return Stats.model_validate({**_sums(rows), "kinds": kinds, "sources": sources, "indexing": indexing})
 
-    async def indexing(self, namespace: str) -> Indexing:
-        row = await self._embedding.progress(namespace)
+    async def indexing(self, namespace: str, of: Sequence[str] = ()) -> Indexing:
+        """`of` holds the names of sources and the ids of documents, unless all are meant."""
+        row = await self._embedding.progress(namespace, of)
         told = {name: row[name] for name in ("chunks", "waiting", "model", "problem", "fix") if row[name]}
         if row["chunks"] and not row["attended"]:
             state = "stalled"

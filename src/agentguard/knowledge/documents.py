@@ -10,8 +10,9 @@ from agentguard.trace.terms import Model
 
 MAX_DOCUMENT_BYTES = 2**20
 MAX_DOCUMENTS = 20_000
+MAX_CHUNKS = 250_000
 MAX_CHARACTERS = 64_000_000
-"""Of one namespace, as is the number of documents. What is removed counts until it is purged."""
+"""Of one namespace, as are the two above. What is removed counts until it is purged."""
 MAX_QUERY = 4000
 MAX_HITS = 50
 INDEX_JOB, SEARCH_JOB = "index_knowledge", "search_knowledge"

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from agentguard import __version__
@@ -10,21 +9,23 @@ from agentguard.errors import ConflictError, InvalidInputError, NotFoundError
 from agentguard.guard.sealing import Sealer
 from agentguard.knowledge import shelving
 from agentguard.knowledge.base import Base
+from agentguard.knowledge.chunking import Cut
 from agentguard.knowledge.documents import (
     INDEX_JOB,
     MAX_CHARACTERS,
+    MAX_CHUNKS,
     MAX_DOCUMENTS,
     Receipt,
     document_id,
     sha256_of,
 )
 from agentguard.knowledge.fitness import check_source, unfit_path
-from agentguard.knowledge.preparing import Prepared, needs_a_process, prepare_all
+from agentguard.knowledge.preparing import Prepared, prepare_all
 from agentguard.ledger.embedding import Embedding
-from agentguard.ledger.knowledge import Knowledge, Row, Writing
+from agentguard.ledger.knowledge import Row, Writing
 
 _CHARACTERS_A_COMMIT = 200_000  # writing more would keep the event loop from decisions
-_DOCUMENTS_A_COMMIT = 200
+_CHUNKS_A_COMMIT, _DOCUMENTS_A_COMMIT = 500, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +58,7 @@ class _Item:
 
 class Intake:
     def __init__(self, base: Base, sealer: Sealer) -> None:
-        self._database, self._sealer = base.database, sealer
-        self._preparing = asyncio.Lock()  # one process at a time
+        self._base, self._database, self._sealer = base, base.database, sealer
 
     async def add(self, namespace: str, sender: Sender, offers: Sequence[Offer]) -> list[Receipt]:
         """Each document is stored whole or not at all. After an error, those before it may be there."""
@@ -67,7 +67,7 @@ class Intake:
             raise InvalidInputError("name one path twice", place="documents")
         receipts: list[Receipt] = []
         for items in _commits(await self._prepared(namespace, sender.source, offers)):
-            async with Knowledge(self._database).writing(namespace) as writing:
+            async with self._base.writing(namespace) as writing:
                 receipts += await self._write(writing, sender, items)
         if any(receipt.outcome in ("added", "updated") for receipt in receipts):
             await Embedding(self._database).queue(INDEX_JOB)
@@ -85,12 +85,9 @@ class Intake:
         texts = [
             (each.path, each.text) for each in offers if each.text is not None and not items[each.path].unfit
         ]
-        async with self._preparing if needs_a_process(texts) else nullcontext():
-            for (path, _), done in zip(texts, await prepare_all(texts), strict=True):
-                item = items[path]
-                items[path] = (
-                    replace(item, unfit=done) if isinstance(done, str) else replace(item, prepared=done)
-                )
+        for (path, _), done in zip(texts, await prepare_all(texts), strict=True):
+            item = items[path]
+            items[path] = replace(item, unfit=done) if isinstance(done, str) else replace(item, prepared=done)
         return list(items.values())
 
     async def _write(self, writing: Writing, sender: Sender, items: Sequence[_Item]) -> list[Receipt]:
@@ -112,7 +109,7 @@ class Intake:
             await writing.put_source(sender.source, sender.origin or origin)
         if not taken:
             return receipts
-        await _check_room(writing, [row for row, _ in taken], stored)
+        await _check_room(writing, taken, stored)
         changed = await shelving.put(writing, taken)
         return [replace(each, changed_chunks=changed.get(each.id, 0)) for each in receipts]
 
@@ -168,23 +165,29 @@ def _check_edit(item: _Item, stored: Row | None, name: str) -> None:
         raise InvalidInputError(f"cannot be saved ({item.unfit})", place=name)
 
 
-async def _check_room(writing: Writing, rows: Sequence[Row], stored: dict[str, Row]) -> None:
-    documents, characters = await writing.size()
+async def _check_room(writing: Writing, taken: Sequence[tuple[Row, Cut]], stored: dict[str, Row]) -> None:
+    rows, used = [row for row, _ in taken], await writing.size()
     replaced = [stored[row["id"]] for row in rows if row["id"] in stored]
-    more = len(rows) - len(replaced)
-    longer = sum(len(row["text"]) for row in rows) - sum(row["characters"] for row in replaced)
-    if (more and documents + more > MAX_DOCUMENTS) or (longer > 0 and characters + longer > MAX_CHARACTERS):
-        raise ConflictError(
-            f"The knowledge base of {writing.namespace} has no room from {rows[0]['path']} on: "
-            f"it takes {MAX_DOCUMENTS:,} documents and {MAX_CHARACTERS:,} characters",
-            fix="Leave some out with --exclude, or erase some with `agentguard kb remove --purge`.",
-        )
+    for what, most, given in (
+        ("documents", MAX_DOCUMENTS, len(rows)),
+        ("characters", MAX_CHARACTERS, sum(len(row["text"]) for row in rows)),
+        ("chunks", MAX_CHUNKS, sum(len(cut.chunks) for _, cut in taken)),
+    ):
+        more = given - sum(row.get(what, 1) for row in replaced)
+        if more > 0 and used[what] + more > most:
+            raise ConflictError(
+                f"The knowledge base of {writing.namespace} has no room from {rows[0]['path']} on: "
+                f"it takes {most:,} {what}",
+                fix="Leave some out with --exclude, or erase some with `agentguard kb remove --purge`.",
+            )
 
 
 def _commits(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
-    start = size = 0
+    start = size = chunks = 0
     for end, item in enumerate(items, 1):
         size += len(item.prepared.text) if item.prepared else 0
-        if size >= _CHARACTERS_A_COMMIT or end - start == _DOCUMENTS_A_COMMIT or end == len(items):
+        chunks += len(item.prepared.cut.chunks) if item.prepared else 0
+        full = size >= _CHARACTERS_A_COMMIT or chunks >= _CHUNKS_A_COMMIT
+        if full or end - start == _DOCUMENTS_A_COMMIT or end == len(items):
             yield items[start:end]
-            start, size = end, 0
+            start, size, chunks = end, 0, 0

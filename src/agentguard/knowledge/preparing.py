@@ -1,4 +1,4 @@
-"""Redacts texts and cuts them.
+"""Redacts texts and cuts them, within bounds of time and memory.
 
 Much text goes to a process of its own. In a thread it would hold the GIL, which a decision then has to win
 back at each of its steps.
@@ -7,23 +7,32 @@ back at each of its steps.
 import asyncio
 import os
 import pickle
+import resource
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agentguard.errors import UnavailableError
-from agentguard.guard.sealing import MAX_SEARCHES, Sealer
-from agentguard.guard.secrets import find_secrets
 from agentguard.knowledge.chunking import Cut, cut
 from agentguard.knowledge.fitness import normalised, unfit_text
+from agentguard.knowledge.redacting import MOST_SECRETS, redacted
 
-IN_A_THREAD = 64_000
+IN_A_THREAD = 16_000
 """Characters. So few are done before a process would have started."""
+CHUNKS_A_DOCUMENT, CHUNKS_A_CALL = 5000, 50_000
+_LINKS_A_DOCUMENT = 2**20  # in characters: every chunk can repeat one long address by its short name
 _LONGEST_SECONDS = 25
+_MOST_MEMORY = 384 * 2**20
 _NICENESS = 5
-_MARKER = "[REDACTED:"
-_SEALER = Sealer(b"")  # its key signs only what it cuts, and here it cuts nothing
+_INTRICATE = f"it has over {CHUNKS_A_DOCUMENT:,} sections, or too much markup: split it"
+# Not locks, which a call that is given up would release while its work goes on.
+_FOR_LITTLE, _FOR_MUCH = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+
+Texts = Sequence[tuple[str, str]]
+"""Each after its path."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,31 +42,22 @@ class Prepared:
     redactions: int
 
 
-def prepare(path: str, given: str) -> Prepared | str:
-    """Or why it is unfit."""
-    given = normalised(given)
-    if reason := unfit_text(path, given):
-        return reason
-    text = _SEALER.redact_text(given)
-    if text.startswith("[CUT: ") and not given.startswith(text):
-        return f"more than {MAX_SEARCHES:,} things in it look like secrets"
-    if text.count("\n") != given.count("\n"):
-        text = _SEALER.redact_text(_without_keys(given))
-    return Prepared(text, cut(path, text), max(0, text.count(_MARKER) - given.count(_MARKER)))
+async def prepare_all(texts: Texts) -> list[Prepared | str]:
+    """Each, or why it is unfit."""
+    run = asyncio.get_running_loop().run_in_executor
+    if sum(len(text) for _, text in texts) <= IN_A_THREAD:
+        return await run(_FOR_LITTLE, _prepare_all, texts)
+    return await run(_FOR_MUCH, _in_a_process, texts)
 
 
-def needs_a_process(texts: Sequence[tuple[str, str]]) -> bool:
-    return sum(len(text) for _, text in texts) > IN_A_THREAD
+def serve() -> None:
+    os.nice(_NICENESS)
+    with suppress(ValueError):  # macOS may refuse it
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
+    pickle.dump(_prepare_all(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
 
 
-async def prepare_all(texts: Sequence[tuple[str, str]]) -> list[Prepared | str]:
-    """Of each path and text."""
-    if not needs_a_process(texts):
-        return await asyncio.to_thread(lambda: [prepare(*each) for each in texts])
-    return await asyncio.to_thread(_in_a_process, texts)
-
-
-def _in_a_process(texts: Sequence[tuple[str, str]]) -> list[Prepared | str]:
+def _in_a_process(texts: Texts) -> list[Prepared | str]:
     """Not started by the event loop, whose way is to fork the whole gateway, with gRPC's threads."""
     command = sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"
     try:
@@ -73,16 +73,28 @@ def _in_a_process(texts: Sequence[tuple[str, str]]) -> list[Prepared | str]:
     return prepared
 
 
-def serve() -> None:
-    os.nice(_NICENESS)
-    pickle.dump([prepare(*each) for each in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+def _prepare_all(texts: Texts) -> list[Prepared | str]:
+    done: list[Prepared | str] = []
+    room = CHUNKS_A_CALL
+    for path, text in texts:
+        try:
+            each = _prepare(path, text) if room > 0 else "its call held too many chunks: add it again"
+        except MemoryError:
+            each = _INTRICATE
+        room -= 0 if isinstance(each, str) else len(each.cut.chunks)
+        done.append(each)
+    return done
 
 
-def _without_keys(text: str) -> str:
-    """A private key gets one marker. Blank lines follow it, so that a citation's lines are the file's."""
-    data = text.encode()
-    for start, end, kind in reversed(find_secrets(data, at_most=MAX_SEARCHES) or ()):
-        if kind == "private-key":
-            blank = b"\n" * data.count(b"\n", start, end)
-            data = b"%b%b%b]%b%b" % (data[:start], _MARKER.encode(), kind.encode(), blank, data[end:])
-    return data.decode()
+def _prepare(path: str, given: str) -> Prepared | str:
+    given = normalised(given)
+    if reason := unfit_text(path, given):
+        return reason
+    if not (found := redacted(path, given)):
+        return f"more than {MOST_SECRETS:,} things in it look like secrets"
+    text, redactions = found
+    whole = cut(path, text)
+    links = sum(len(link) for chunk in whole.chunks for link in chunk.links)
+    if len(whole.chunks) > CHUNKS_A_DOCUMENT or links > _LINKS_A_DOCUMENT:
+        return _INTRICATE
+    return Prepared(text, whole, redactions)

@@ -48,9 +48,8 @@ def send(
         yield _receipt(answer)
 
 
-def remove_the_gone(client: KnowledgeClient, source: str, files: Sequence[File]) -> Iterator[Receipt]:
-    """`files` is the whole folder. One that is now skipped has gone too, unless it merely cannot be read."""
-    there = {file.path for file in files if file.text or file.unreadable}
+def remove_the_gone(client: KnowledgeClient, source: str, there: set[str]) -> Iterator[Receipt]:
+    """`there` holds the paths that stay. That of a folder ends with `/`, and keeps all within it."""
     closed = tuple(path for path in there if path.endswith("/"))
     stored = map(Document.model_validate_json, client.documents(pb.ListDocumentsRequest(source=source)))
     gone = {

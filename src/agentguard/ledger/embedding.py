@@ -1,8 +1,11 @@
 """How far the knowledge base is embedded, for a process that loads no model."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any, Final, Literal
+
+from psycopg import sql
 
 from agentguard.ledger.database import CHANNEL, Database
 from agentguard.ledger.jobs import PRESENT_FOR, Lane
@@ -14,13 +17,25 @@ _REACHED: Final = """
 coalesce((SELECT done.revision FROM embedding_progress AS done
           WHERE done.model = embedder.fingerprint AND done.collection = collections.key), 0)
 """
+_VECTORS: Final = """
+SELECT 'vectors_' || fingerprint AS name FROM knowledge_embedder
+WHERE has_table_privilege(to_regclass('vectors_' || fingerprint), 'SELECT')
+"""
+_NO_VECTORS: Final = sql.SQL("(SELECT 0 AS collection, 0 AS revision WHERE false)")
 _PROGRESS: Final = f"""
+WITH meant AS (
+    SELECT id, chunks FROM knowledge_documents WHERE namespace = %(namespace)s AND NOT removed
+      AND (%(all)s OR source = ANY(%(of)s) OR id = ANY(%(of)s))
+)
 SELECT state, model, problem, fix, EXISTS (SELECT FROM workers WHERE seen > now() - %(present)s) AS attended,
-    (SELECT coalesce(sum(chunks), 0) FROM knowledge_documents
-     WHERE namespace = %(namespace)s AND NOT removed) AS chunks,
+    (SELECT coalesce(sum(chunks), 0) FROM meant) AS chunks,
     (SELECT count(*) FROM collections JOIN documents ON collection = key
      WHERE (namespace, name) = (%(namespace)s, %(collection)s) AND text IS NOT NULL
-       AND documents.revision > {_REACHED}) AS waiting
+       AND documents.revision > {_REACHED}
+       AND (%(all)s OR documents.id IN (
+           SELECT chunk.id FROM knowledge_chunks AS chunk JOIN meant ON meant.id = document_id))
+       AND NOT EXISTS (SELECT FROM {{vectors}} AS early
+                       WHERE (early.collection, early.revision) = (key, documents.revision))) AS waiting
 FROM (SELECT) AS always LEFT JOIN knowledge_embedder AS embedder ON true
 """
 _BEHIND: Final = f"""
@@ -53,10 +68,14 @@ class Embedding:
             asdict(report),
         )
 
-    async def progress(self, namespace: str) -> dict[str, Any]:
+    async def progress(self, namespace: str, of: Sequence[str] = ()) -> dict[str, Any]:
         """What is of the model is None until a worker has reported."""
         given = {"namespace": namespace, "collection": COLLECTION, "present": PRESENT_FOR}
-        [row] = await self._database.rows(_PROGRESS, given)
+        tables = [sql.Identifier(row["name"]) for row in await self._database.rows(_VECTORS)]
+        query = sql.SQL(_PROGRESS).format(vectors=tables[0] if tables else _NO_VECTORS)
+        async with self._database.transaction() as connection:
+            found = await connection.execute(query, given | {"all": not of, "of": list(of)}, prepare=False)
+            [row] = await found.fetchall()
         return row
 
     async def distrust_report(self) -> None:

@@ -1,5 +1,6 @@
 """The knowledge base's sources, documents and chunks, as plain rows."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass
@@ -64,11 +65,12 @@ class Knowledge:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._turn = asyncio.Lock()  # writers wait here, and not with connections that decisions need
 
     @asynccontextmanager
     async def writing(self, namespace: str) -> AsyncIterator["Writing"]:
         """One at a time in a namespace, so that what was read still holds at the commit."""
-        async with self._database.transaction() as connection:
+        async with self._turn, self._database.transaction() as connection:
             await connection.execute(
                 "SELECT pg_advisory_xact_lock(hashtext('agentguard.knowledge'), hashtext(%s))", [namespace]
             )
@@ -153,15 +155,15 @@ class Writing:
         )
         return {row["id"]: row for row in rows}
 
-    async def size(self) -> tuple[int, int]:
-        """In documents and in characters."""
+    async def size(self) -> Row:
+        """In `documents`, `characters` and `chunks`."""
         [row] = await rows_of(
             self.connection,
-            "SELECT count(*) AS documents, coalesce(sum(characters), 0) AS characters"
-            " FROM knowledge_documents WHERE namespace = %s",
+            "SELECT count(*) AS documents, coalesce(sum(characters), 0) AS characters,"
+            " coalesce(sum(chunks), 0) AS chunks FROM knowledge_documents WHERE namespace = %s",
             [self.namespace],
         )
-        return row["documents"], row["characters"]
+        return row
 
     async def origin_of(self, source: str) -> str:
         rows = await rows_of(

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x61gentguard/v1/knowledge.proto\x12\ragentguard.v1\"s\n\x13\x41\x64\x64\x44ocumentsRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12-\n\tdocuments\x18\x03 \x03(\x0b\x32\x1a.agentguard.v1.NewDocument\x12\r\n\x05\x66orce\x18\x04 \x01(\x08\"W\n\x0bNewDocument\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x10\n\x06sha256\x18\x03 \x01(\tH\x00\x12\x10\n\x08revision\x18\x04 \x01(\rB\x06\n\x04\x62ody\"G\n\x14\x41\x64\x64\x44ocumentsResponse\x12/\n\tdocuments\x18\x01 \x03(\x0b\x32\x1c.agentguard.v1.AddedDocument\"\x88\x01\n\rAddedDocument\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x10\n\x08revision\x18\x05 \x01(\r\x12\x16\n\x0e\x63hanged_chunks\x18\x06 \x01(\r\x12\x12\n\nredactions\x18\x07 \x01(\r\"\x83\x01\n\x14ListDocumentsRequest\x12\x11\n\treference\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\r\n\x05limit\x18\x06 \x01(\r\x12\x0e\n\x06offset\x18\x07 \x01(\r\"\'\n\x12GetDocumentRequest\x12\x11\n\treference\x18\x01 \x01(\t\"5\n\x0eStoredDocument\x12\x15\n\rdocument_json\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"5\n\x16RemoveDocumentsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\"&\n\x17RemoveDocumentsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\"\x1a\n\x18GetKnowledgeStatsRequest\"$\n\x0eKnowledgeStats\x12\x12\n\nstats_json\x18\x01 \x01(\t\"G\n\x16SearchKnowledgeRequest\x12\x0f\n\x07queries\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\r\n\x05kinds\x18\x03 \x03(\t\"-\n\x17SearchKnowledgeResponse\x12\x12\n\nfound_json\x18\x01 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x61gentguard/v1/knowledge.proto\x12\ragentguard.v1\"s\n\x13\x41\x64\x64\x44ocumentsRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12-\n\tdocuments\x18\x03 \x03(\x0b\x32\x1a.agentguard.v1.NewDocument\x12\r\n\x05\x66orce\x18\x04 \x01(\x08\"W\n\x0bNewDocument\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x10\n\x06sha256\x18\x03 \x01(\tH\x00\x12\x10\n\x08revision\x18\x04 \x01(\rB\x06\n\x04\x62ody\"G\n\x14\x41\x64\x64\x44ocumentsResponse\x12/\n\tdocuments\x18\x01 \x03(\x0b\x32\x1c.agentguard.v1.AddedDocument\"\x88\x01\n\rAddedDocument\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x10\n\x08revision\x18\x05 \x01(\r\x12\x16\n\x0e\x63hanged_chunks\x18\x06 \x01(\r\x12\x12\n\nredactions\x18\x07 \x01(\r\"\x83\x01\n\x14ListDocumentsRequest\x12\x11\n\treference\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\r\n\x05limit\x18\x06 \x01(\r\x12\x0e\n\x06offset\x18\x07 \x01(\r\"\'\n\x12GetDocumentRequest\x12\x11\n\treference\x18\x01 \x01(\t\"5\n\x0eStoredDocument\x12\x15\n\rdocument_json\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"5\n\x16RemoveDocumentsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\"&\n\x17RemoveDocumentsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\t\"/\n\x18GetKnowledgeStatsRequest\x12\x13\n\x0bindexing_of\x18\x01 \x03(\t\"$\n\x0eKnowledgeStats\x12\x12\n\nstats_json\x18\x01 \x01(\t\"G\n\x16SearchKnowledgeRequest\x12\x0f\n\x07queries\x18\x01 \x03(\t\x12\r\n\x05limit\x18\x02 \x01(\r\x12\r\n\x05kinds\x18\x03 \x03(\t\"-\n\x17SearchKnowledgeResponse\x12\x12\n\nfound_json\x18\x01 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,11 +50,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REMOVEDOCUMENTSRESPONSE']._serialized_start=751
   _globals['_REMOVEDOCUMENTSRESPONSE']._serialized_end=789
   _globals['_GETKNOWLEDGESTATSREQUEST']._serialized_start=791
-  _globals['_GETKNOWLEDGESTATSREQUEST']._serialized_end=817
-  _globals['_KNOWLEDGESTATS']._serialized_start=819
-  _globals['_KNOWLEDGESTATS']._serialized_end=855
-  _globals['_SEARCHKNOWLEDGEREQUEST']._serialized_start=857
-  _globals['_SEARCHKNOWLEDGEREQUEST']._serialized_end=928
-  _globals['_SEARCHKNOWLEDGERESPONSE']._serialized_start=930
-  _globals['_SEARCHKNOWLEDGERESPONSE']._serialized_end=975
+  _globals['_GETKNOWLEDGESTATSREQUEST']._serialized_end=838
+  _globals['_KNOWLEDGESTATS']._serialized_start=840
+  _globals['_KNOWLEDGESTATS']._serialized_end=876
+  _globals['_SEARCHKNOWLEDGEREQUEST']._serialized_start=878
+  _globals['_SEARCHKNOWLEDGEREQUEST']._serialized_end=949
+  _globals['_SEARCHKNOWLEDGERESPONSE']._serialized_start=951
+  _globals['_SEARCHKNOWLEDGERESPONSE']._serialized_end=996
 # @@protoc_insertion_point(module_scope)

@@ -288,12 +288,19 @@ Global___RemoveDocumentsResponse: _TypeAlias = RemoveDocumentsResponse  # noqa: 
 class GetKnowledgeStatsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    INDEXING_OF_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def indexing_of(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names of sources and ids of documents, at most 1,000. With any, `indexing` tells only of them."""
+
     def __init__(
         self,
+        *,
+        indexing_of: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["indexing_of", b"indexing_of"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,6 +11,7 @@ from aiohttp.test_utils import TestServer
 from click.testing import CliRunner
 
 from agentguard.cli.kubectl.main import plugin
+from agentguard.cli.main import main
 from agentguard.client import Client
 from agentguard.client.cluster.api_server import ApiServer
 from agentguard.client.people import People
@@ -33,6 +34,11 @@ def lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def cli(stack, *arguments, stdin=None):
+    home = {"AGENTGUARD_HOME": str(stack.home.path)}
+    return CliRunner().invoke(main, list(map(str, arguments)), stdin, env=home, catch_exceptions=False)
+
+
 def failed_run(stack, prompt):
     with Client(stack.home.agent_address) as client:
         run = client.open_run(cwd="/workspace", terms=Terms(anchors=Anchors(check="pytest")))
@@ -50,10 +56,10 @@ def site(temporary_stack, postgres):
     """It has one imported fact, one failed run, and three investigations."""
     with temporary_stack() as stack:
         stack.env["AGENTGUARD_DATABASE_URL"] = postgres.new_database()
-        assert stack.up().cli("memory", "import", "-", input=json.dumps(FAILOVER)).returncode == 0
+        assert cli(stack.up(), "memory", "import", "-", stdin=json.dumps(FAILOVER)).exit_code == 0
         stack.run = failed_run(stack, "Mend calc.py.")
         questions = (QUESTION, f"Why did {stack.run} fail?", "How do I bake sourdough bread?")
-        stack.asked = [json.loads(stack.cli("ask", each, "--json").stdout) for each in questions]
+        stack.asked = [json.loads(cli(stack, "ask", each, "--json").stdout) for each in questions]
         assert [each["phase"] for each in stack.asked] == ["answered", "answered", "declined"]
         yield stack
 
@@ -105,20 +111,22 @@ async def kubectl(site, monkeypatch, tmp_path):
 
 def test_an_answer_cites_an_imported_fact_and_recall_shows_every_part(site):
     assert [each["kind"] for each in site.asked[0]["answer"]["citations"]] == ["memory"]
-    shown = site.cli("memory", "recall", QUESTION).stdout
+    shown = cli(site, "memory", "recall", QUESTION).stdout
     parts = ("relevance", "recency", "task", "importance", "may be cited", "never evidence")
     assert all(each in shown for each in parts)
-    nothing = site.cli("memory", "recall", "Who won the cup?")
-    assert (nothing.returncode, nothing.stdout) == (1, "")
+    nothing = cli(site, "memory", "recall", "Who won the cup?")
+    assert (nothing.exit_code, nothing.stdout) == (1, "")
 
 
 def test_one_bad_line_imports_nothing(site):
-    refused = site.cli("memory", "import", "-", input='{"id": "new", "text": "x"}\n\n{"id": "bad"}\n')
-    assert (refused.returncode, "line 3: text: is required" in refused.stderr) == (2, True)
-    counted = json.loads(site.cli("memory", "stats", "--json").stdout)
+    refused = cli(site, "memory", "import", "-", stdin='{"id": "new", "text": "x"}\n\n{"id": "bad"}\n')
+    assert (refused.exit_code, "line 3: text: is required" in refused.stderr) == (2, True)
+    counted = json.loads(cli(site, "memory", "stats", "--json").stdout)
     assert {each["kind"]: each["count"] for each in counted["kinds"]} == {
-        "working": 3, "episodic": 3,
-        "semantic": 1, "procedural": 0,
+        "working": 3,
+        "episodic": 3,
+        "semantic": 1,
+        "procedural": 0,
     }
 
 
@@ -154,7 +162,7 @@ async def test_the_export_has_investigations_for_whoever_may_ask_and_the_rest_fo
 
 def test_the_investigators_own_run_is_in_no_file(site, tmp_path):
     assert site.asked[1]["guarded_run"]
-    assert site.cli("export", "training", "--out", tmp_path / "data").returncode == 0
+    assert cli(site, "export", "training", "--out", tmp_path / "data").exit_code == 0
     folder = Folder(tmp_path / "data")
     assert [each["source"] for each in folder.rows("trajectories")] == [site.run]
     assert (folder.summary["left_out"]["runs"], INVESTIGATOR.name in folder.summary["adapters"]) == (
@@ -171,10 +179,10 @@ def test_a_question_about_a_run_that_is_frozen_later_leaves_memory_and_the_expor
     """Last, since freezing is for good."""
     other = failed_run(site, "Mend cart.py.")
     (file := tmp_path / "runs" / "run.jsonl").parent.mkdir()
-    site.cli("runs", "export", site.run, "--out", file)
+    cli(site, "runs", "export", site.run, "--out", file)
     frozen_set(file, site.home.path)
-    assert site.run not in site.cli("memory", "list", "--json").stdout
-    assert site.cli("export", "training", "--out", tmp_path / "data").returncode == 0
+    assert site.run not in cli(site, "memory", "list", "--json").stdout
+    assert cli(site, "export", "training", "--out", tmp_path / "data").exit_code == 0
     folder = Folder(tmp_path / "data")
     assert [each["source"] for each in folder.rows("trajectories")] == [other]
     assert folder.summary["left_out"]["investigations"] == {"test_data": 1}

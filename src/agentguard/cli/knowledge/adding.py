@@ -56,10 +56,10 @@ def add(
     with connect() as people:
         client = KnowledgeClient(people)
         sources = Sources(Stats.model_validate_json(client.stats()).sources)
-        taken = False
+        taken: dict[str, str] = {}
         for to, only in _destinations(paths, sources, source).items():
             receipts = _add(client, to, only, exclude, force=force)
-            taken |= any(receipt.outcome != "skipped" for receipt in receipts)
+            taken |= {each.id: to.source for each in receipts if each.outcome != "skipped"}
             if to.instead_of:
                 note(f"Another folder is the source {to.instead_of}, so this one is {to.source}.")
             if as_json:
@@ -71,7 +71,7 @@ def add(
             raise InvalidInputError("There is nothing to add, and nothing was changed")
         if no_wait:
             note(f"The worker embeds them. See `{people.spelled('kb stats')}`.")
-        elif (indexing := wait_until_indexed(client)).state != "ready":
+        elif (indexing := wait_until_indexed(client, taken)).state != "ready":
             note(f"They are {indexing}. {indexing.fix}")
         elif not as_json:
             click.echo("All can be searched.")
@@ -109,8 +109,10 @@ def _add(
     with progress() as show:
         receipts = list(send(client, to, files, force=force, progress=partial(show, "Storing documents")))
     # A folder with nothing in it is more often a lost mount or a wrong pattern than a wish to remove all.
-    if not only and any(file.text for file in files):
-        receipts += remove_the_gone(client, to.source, files)
+    if not only and (there := {each.path for each in receipts if each.outcome != "skipped"}):
+        receipts += remove_the_gone(
+            client, to.source, there | {each.path for each in files if each.unreadable}
+        )
     return receipts
 
 

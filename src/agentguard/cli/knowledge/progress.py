@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import click
@@ -13,6 +13,7 @@ from agentguard.errors import UnavailableError
 from agentguard.knowledge.documents import Indexing, Stats
 
 _LINE_SECONDS = 10
+_MOST_IDS = 250  # past that, it waits for their whole sources
 _STALLED_SECONDS = 15  # a worker that is only starting needs less
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1
 
@@ -47,11 +48,13 @@ def _in_lines() -> Show:
     return show
 
 
-def wait_until_indexed(client: KnowledgeClient) -> Indexing:
+def wait_until_indexed(client: KnowledgeClient, sources: Mapping[str, str]) -> Indexing:
+    """For some documents, and not for what others have added. `sources` has the source of each id."""
+    meant = set(sources if len(sources) <= _MOST_IDS else sources.values())
     attended, pause = time.monotonic(), _FIRST_PAUSE_SECONDS
     with progress() as show:
         while True:
-            indexing = Stats.model_validate_json(patiently(client.stats)).indexing
+            indexing = Stats.model_validate_json(patiently(lambda: client.stats(meant))).indexing
             if indexing.state in ("ready", "words_only"):
                 return indexing
             if indexing.state != "stalled":

@@ -63,7 +63,7 @@ def restore(references: tuple[str, ...], no_wait: bool, as_json: bool) -> None:
         else:
             click.echo(f"Restored {_told(changed)}." if changed else "That was not removed.")
         if changed and not no_wait:
-            wait_until_indexed(KnowledgeClient(people))
+            wait_until_indexed(KnowledgeClient(people), {each.id: each.source for each in changed})
 
 
 def _named(people: BasePeople, references: Sequence[str]) -> list[Document]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
+from datetime import datetime
 from typing import Literal
 
 from agentguard.errors import ConflictError, NotFoundError
@@ -17,6 +18,7 @@ from agentguard.text import one_line
 MOST_IMPORTED = 50_000  # in a namespace, as are the next. An import past this is refused
 MOST_LEARNED = {Kind.WORKING: 1000, Kind.EPISODIC: 5000, Kind.PROCEDURAL: 5000}  # the oldest go
 OWN_ANSWER = "own-answer"
+_AT_ONCE = 200  # more would keep a gateway's event loop from decisions
 
 Taken = Literal["created", "updated", "unchanged", "skipped"]
 
@@ -39,18 +41,12 @@ class Store:
         taken, now = Counter[Taken](), self._database.now()
         taken["skipped"] = len(given) - len(wanted)
         async with self._changing(namespace) as change:
-            known = await change.known([memory_id(each.source_id) for each in wanted])
-            news: dict[str, tuple[Taken, Memory]] = {}
-            for each in wanted:
-                before = known.get(memory_id(each.source_id))
-                if before and not each.changes(before):
-                    taken["unchanged"] += 1
-                else:
-                    memory = each.as_memory(by=by, now=now, before=before)
-                    news[memory.id] = "updated" if before else "created", memory
-            await change.put([memory for _, memory in news.values()])
+            news: dict[str, Taken] = {}
+            for start in range(0, len(wanted), _AT_ONCE):
+                news |= await change.take_in(wanted[start : start + _AT_ONCE], by=by, now=now)
             fallen = await change.tidy()
-            taken.update("skipped" if id_ in fallen else how for id_, (how, _) in news.items())
+            taken["unchanged"] = len(wanted) - len(news)
+            taken.update("skipped" if id_ in fallen else how for id_, how in news.items())
             if (count := await change.rows.imported()) > MOST_IMPORTED:
                 raise ConflictError(
                     f"That would make {count:,} imported memories, and a namespace holds {MOST_IMPORTED:,}",
@@ -113,8 +109,17 @@ class _Change:
         self.rows = MemoryWriter(connection, namespace)
         self._connection, self._collection = connection, collection_of(namespace)
 
-    async def known(self, ids: Collection[str]) -> dict[str, Memory]:
-        return {each.id: each for each in map(Memory.model_validate_json, await self.rows.bodies(ids))}
+    async def take_in(self, given: Sequence[Given], *, by: str, now: datetime) -> dict[str, Taken]:
+        """Gives those that changed, by id."""
+        bodies = await self.rows.bodies([memory_id(each.source_id) for each in given])
+        known = {each.source_id: each for each in map(Memory.model_validate_json, bodies)}
+        news = [
+            each.as_memory(by=by, now=now, before=before)
+            for each in given
+            if not (before := known.get(each.source_id)) or each.changes(before)
+        ]
+        await self.put(news)
+        return {each.id: "updated" if each.source_id in known else "created" for each in news}
 
     async def put(self, memories: Sequence[Memory]) -> None:
         await self.rows.put([_as_stored(each) for each in memories])
