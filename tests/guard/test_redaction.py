@@ -115,7 +115,7 @@ def test_a_secret_is_known_by_its_name_and_stays_out_of_the_effects(arguments):
     [
         "kind: ConfigMap\ndata:\n  level: debug\n---\nkind: Secret\ndata:\nmetadata:\n  name: shop\n",
         "kind: Secret\ndata:\n  url: {{ .Values.url | b64enc }}\n",
-        "llm: {existingSecret: llm-key}\n--set tlsSecret=console-tls\nsecret: {secretName: desk}",
+        "llm: {existingSecret: llm-key}\n--set tlsSecret=console-tls.\nsecret: {secretName: desk}",
         'tool --password="$password" --client-key "$PKI/admin.key"',
         "main.c:120:4:error:undeclared",
         "max_tokens=4096 token_type: bearer PWD=/workspace",

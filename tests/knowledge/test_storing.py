@@ -1,4 +1,7 @@
 import asyncio
+import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -94,7 +97,8 @@ async def test_secrets_are_never_stored_and_lines_stay_the_files(shelf, monkeypa
 
 
 async def test_a_programs_expressions_stay_and_its_strings_and_comments_are_redacted(shelf):
-    code = "def send(token: RequestId):\n    token = ticket.run_token\n    log_in(password=given[1])\n"
+    code = "def send(token: RequestId, authorization: Authorization):\n"
+    code += "    token = ticket.run_token\n    log_in(password=given[1])\n"
     held = 'a = "password=swordfish"  # secret: swordfish\n"""\ntoken: swordfish\n"""\ntoken = sw0rdfish\n'
     await shelf.add({"send.py": code + held, "values.yaml": "token: swordfish", "run.sh": "TOKEN=swordfish"})
     assert (await shelf.text("send.py")).startswith(code)
@@ -113,6 +117,13 @@ async def test_a_text_that_would_swell_is_skipped_and_its_neighbours_are_stored(
         "",
         "add it again",
     ]
+
+
+def test_a_text_that_takes_too_long_is_skipped_and_the_next_is_prepared():
+    serve = "from agentguard.knowledge import preparing as p; p._CPU_SECONDS_A_DOCUMENT = 0.2; p.serve()"
+    texts = pickle.dumps([("list.md", "- a\n" * 200_000), ("disk.md", DISK)])
+    slow, disk = pickle.loads(subprocess.check_output([sys.executable, "-c", serve], input=texts))
+    assert ("too much markup" in slow, disk.text) == (True, DISK)
 
 
 async def test_writers_that_wait_hold_no_connection(shelf):

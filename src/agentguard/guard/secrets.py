@@ -78,7 +78,7 @@ _REFERENCE = re.compile(
 )
 # A chart's `existingSecret: llm` names a Kubernetes Secret, and a runbook is of no use without that name.
 _BEFORE_AN_OBJECT = re.compile(rb"""(?:existing\w*|\btls|[pP]ull)Secret["']?[:=] *["']?$""")
-_OBJECT = re.compile(rb"[a-z][a-z0-9]{0,19}(?:[.-][a-z0-9]{1,20})*[}\]]*")
+_OBJECT = re.compile(rb"[a-z][a-z0-9]{0,19}(?:[.-][a-z0-9]{1,20})*[.}\]]*")
 _SHORTEST = 4
 
 

@@ -8,9 +8,10 @@ import asyncio
 import os
 import pickle
 import resource
+import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ IN_A_THREAD = 16_000
 CHUNKS_A_DOCUMENT, CHUNKS_A_CALL = 5000, 50_000
 _LINKS_A_DOCUMENT = 2**20  # in characters: every chunk can repeat one long address by its short name
 _LONGEST_SECONDS = 25
+_CPU_SECONDS_A_DOCUMENT = 5
 _MOST_MEMORY = 384 * 2**20
 _NICENESS = 5
 _INTRICATE = f"it has over {CHUNKS_A_DOCUMENT:,} sections, or too much markup: split it"
@@ -46,7 +48,7 @@ async def prepare_all(texts: Texts) -> list[Prepared | str]:
     """Each, or why it is unfit."""
     run = asyncio.get_running_loop().run_in_executor
     if sum(len(text) for _, text in texts) <= IN_A_THREAD:
-        return await run(_FOR_LITTLE, _prepare_all, texts)
+        return await run(_FOR_LITTLE, _prepare_all, texts, _prepare)
     return await run(_FOR_MUCH, _in_a_process, texts)
 
 
@@ -54,7 +56,20 @@ def serve() -> None:
     os.nice(_NICENESS)
     with suppress(ValueError):  # macOS may refuse it
         resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
-    pickle.dump(_prepare_all(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    signal.signal(signal.SIGVTALRM, _give_up)
+    pickle.dump(_prepare_all(pickle.load(sys.stdin.buffer), _prepare_in_time), sys.stdout.buffer)
+
+
+def _give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def _prepare_in_time(path: str, given: str) -> Prepared | str:
+    signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS_A_DOCUMENT)
+    try:
+        return _prepare(path, given)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _in_a_process(texts: Texts) -> list[Prepared | str]:
@@ -73,13 +88,13 @@ def _in_a_process(texts: Texts) -> list[Prepared | str]:
     return prepared
 
 
-def _prepare_all(texts: Texts) -> list[Prepared | str]:
+def _prepare_all(texts: Texts, prepare: Callable[[str, str], Prepared | str]) -> list[Prepared | str]:
     done: list[Prepared | str] = []
     room = CHUNKS_A_CALL
     for path, text in texts:
         try:
-            each = _prepare(path, text) if room > 0 else "its call held too many chunks: add it again"
-        except MemoryError:
+            each = prepare(path, text) if room > 0 else "its call held too many chunks: add it again"
+        except (MemoryError, TimeoutError):
             each = _INTRICATE
         room -= 0 if isinstance(each, str) else len(each.cut.chunks)
         done.append(each)

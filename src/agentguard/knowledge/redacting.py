@@ -7,6 +7,7 @@ from collections.abc import Callable
 from agentguard.guard.secrets import find_secrets
 
 MOST_SECRETS = 10_000
+_BY_NAME = ("secret", "credential")  # the other kinds are known by their shape
 # Languages in which text is always quoted, unlike a shell script or YAML.
 _PROGRAM = re.compile(r"\.(pyi?|go|rs|[cm]?[jt]sx?|java|kts?|scala|cs|[ch](pp)?|cc|swift)$", re.IGNORECASE)
 # A string or a comment that never ends takes the rest, so that a doubt hides more.
@@ -25,7 +26,7 @@ def redacted(path: str, text: str) -> tuple[str, int] | None:
     if spans and _PROGRAM.search(path):
         is_code = _code_in(data)
         spans = [
-            (start, end, kind) for start, end, kind in spans if not (kind == "secret" and is_code(start, end))
+            (start, end, kind) for start, end, kind in spans if not (kind in _BY_NAME and is_code(start, end))
         ]
     pieces, position = [], 0
     for start, end, kind in spans:
