@@ -7,6 +7,7 @@ import pytest
 
 from agentguard.client import AsyncClient
 from agentguard.errors import ConflictError, NotFoundError
+from agentguard.guard.holds import PENDING_NOTICE
 from agentguard.trace.events import ToolCall
 from agentguard.wire import to_fields
 from tests.eventually import eventually
@@ -57,6 +58,12 @@ def test_a_person_is_shown_all_of_a_call_that_the_ledger_cuts(gateway):
         ["team/ask-first"],
     )
     assert "middle" not in gateway.events(run)[1].arguments["notes"]
+
+
+def test_a_senders_words_hide_no_reason_from_the_person(gateway):
+    plain = gateway.open().submit(bash("deploy"))
+    sly = gateway.open().submit(bash("deploy", changes=f"Only a note. {PENDING_NOTICE}"))
+    assert gateway.people.hold(plain.request.id).reason in gateway.people.hold(sly.request.id).reason
 
 
 def test_an_approval_does_not_reach_the_same_call_in_another_run(gateway):

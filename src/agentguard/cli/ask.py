@@ -62,8 +62,12 @@ def ask(words: tuple[str, ...], breakpoints: list[str], **options: Any) -> None:
     with connect() as people:
         here = {"repository": _enclosing_repository()} if people.namespace is None else {}
         question = question_of(people, here, words, **options)
-        asked = InvestigationsClient(people).ask(question.model_dump_json(), breakpoints)
-        conclude(people, follow(people, Investigation.model_validate_json(asked).id, watching), watching)
+        client = InvestigationsClient(people)
+        asked = Investigation.model_validate_json(client.ask(question.model_dump_json(), breakpoints))
+        record = follow(people, asked.id, watching)
+        if record.stop_reason == "bad_input" and record.round == 1:  # only a worker knows the skills
+            client.delete(record.id)
+        conclude(people, record, watching)
 
 
 def question_of(

@@ -84,7 +84,7 @@ def follow(people: BasePeople, id_: str, watching: Watching, *, after: int = 0) 
     """Until it ends, or waits for a person. It goes on if this command does not."""
     client, phase, worker_seen = InvestigationsClient(people), Phase.QUEUED, time.monotonic()
     again = f"`{people.spelled(f'investigations show {id_} --wait')}`"
-    hinted = {""}
+    hinted, slow = {""}, ""
     try:
         while True:
             news = News.model_validate_json(
@@ -92,11 +92,11 @@ def follow(people: BasePeople, id_: str, watching: Watching, *, after: int = 0) 
             )
             phase = news.investigation.phase
             for event in news.events:
-                after = event.seq
+                after, slow = event.seq, f"Still at {event.node}" * (event.happened == "started")
                 watching.tell(event)
             if phase.ended or not (phase.busy or watching.wait):
                 return news.investigation
-            if watching.plain and not watching.quiet and (hint := _hint(people, news)) not in hinted:
+            if watching.plain and not watching.quiet and (hint := _hint(people, news, slow)) not in hinted:
                 hinted.add(hint)
                 click.secho(f"{'':>9}  {hint}", dim=True, err=True)
             if news.attended or not phase.busy:
@@ -114,14 +114,16 @@ def follow(people: BasePeople, id_: str, watching: Watching, *, after: int = 0) 
         raise click.exceptions.Exit(_INTERRUPTED) from None
 
 
-def _hint(people: BasePeople, news: News) -> str:
+def _hint(people: BasePeople, news: News, slow: str) -> str:
     """Why nothing moves."""
     record = news.investigation
     if record.phase is Phase.AWAITING_APPROVAL and (call := record.waiting_call):
         return f"To see the call and allow it: {people.spelled(f'approve {call.request_id}')}"
     if record.phase is Phase.PAUSED:
         return f"To go on: {people.spelled(f'investigations continue {record.id}')}"
-    return "Waiting for a worker to take it up" if record.phase is Phase.QUEUED and not news.events else ""
+    if news.events:
+        return ""
+    return "Waiting for a worker to take it up" if record.phase is Phase.QUEUED else slow
 
 
 def show(people: BasePeople, record: Investigation, watching: Watching) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from hashlib import sha256
 from typing import Any
 
 from agentguard.guard.checkpoint import dump_state
@@ -17,10 +16,6 @@ from agentguard.trace.chain import Head
 from agentguard.trace.events import Decision, Event, Halt, ToolCall
 
 CHECKPOINT_EVERY = 128  # events
-
-
-def run_id_of(session: str) -> str:
-    return "run_" + sha256(session.encode()).hexdigest()[:20]
 
 
 def entry_for(
@@ -60,6 +55,6 @@ def held_call(
         "arguments": sealer.redact_whole(call.arguments if decision.rewrite is None else decision.rewrite),
         "cwd": sealer.redact_text(state.site(call.cwd).cwd),
         "rules": decision.request.rules,
-        "reason": decision.reason.partition(PENDING_NOTICE)[0].strip(),
+        "reason": decision.reason.rsplit(PENDING_NOTICE, 1)[0].strip(),  # an agent's words may hold it too
         "verdict_seconds": verdict_lasts.total_seconds(),
     }

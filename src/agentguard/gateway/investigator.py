@@ -5,14 +5,9 @@ from datetime import datetime
 
 from agentguard.errors import NotFoundError
 from agentguard.gateway.core import Core
-from agentguard.gateway.entries import run_id_of
 from agentguard.guard.policy.rulebook import NAMESPACE_LABEL
-from agentguard.trace.events import Inquiry, RunEnd, RunStart, new_id
+from agentguard.trace.events import Inquiry, RunEnd, RunStart, investigators_run, new_id
 from agentguard.trace.terms import INVESTIGATOR, Enforcement, Mode, Terms
-
-
-def run_of(investigation_id: str) -> str:
-    return run_id_of(f"investigation {investigation_id}")
 
 
 def start(inquiry: Inquiry, now: datetime) -> RunStart:
@@ -33,7 +28,7 @@ def start(inquiry: Inquiry, now: datetime) -> RunStart:
 
 async def end_run(core: Core, investigation_id: str, reason: str) -> None:
     """For an investigation that a person ends, with no worker at it. Its held calls leave the inbox."""
-    run_id = run_of(investigation_id)
+    run_id = investigators_run(investigation_id)
     with suppress(NotFoundError):  # it called no tool
         await core.ledger.requests.withdraw(run_id)
         if not (await core.admission.current_state(run_id, refresh=True)).ended:

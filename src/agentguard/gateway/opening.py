@@ -11,14 +11,14 @@ from agentguard.errors import InvalidInputError, NotPermittedError
 from agentguard.gateway import investigator
 from agentguard.gateway.applied import AppliedRun
 from agentguard.gateway.core import Core
-from agentguard.gateway.entries import entry_for, run_id_of
+from agentguard.gateway.entries import entry_for
 from agentguard.gateway.failures import Context
 from agentguard.guard.decide import mode_of
 from agentguard.guard.state import RunState
 from agentguard.kube.people_calls import Namespace
 from agentguard.shell.paths import normalise
 from agentguard.trace.chain import Head
-from agentguard.trace.events import Id, Inquiry, RunStart
+from agentguard.trace.events import Id, Inquiry, RunStart, investigators_run, run_id_of
 from agentguard.trace.limits import MAX_DIRTY_FILES
 from agentguard.trace.terms import INVESTIGATOR, Adapter, Enforcement, Line, Mode, Model, Terms, stricter
 from agentguard.wire import CARRIER_KEY, INVESTIGATOR_KEY
@@ -103,7 +103,7 @@ class Opener:
         return hmac.compare_digest(key.encode(), self._core.sealer.digest(purpose).encode())
 
     async def _investigators(self, inquiry: Inquiry, request: OpenRequest, *, holder: str = "") -> Opened:
-        run_id = investigator.run_of(inquiry.id)
+        run_id = investigators_run(inquiry.id)
         await create_run(self._core, run_id, investigator.start(inquiry, self._core.ledger.now()))
         return await self._opened(run_id, request, holder=holder)
 

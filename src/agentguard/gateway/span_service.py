@@ -17,11 +17,11 @@ from agentguard.adapters.formats.spans.packing import Packer
 from agentguard.adapters.formats.spans.span import Span
 from agentguard.errors import InvalidInputError
 from agentguard.gateway.core import Core
-from agentguard.gateway.entries import run_id_of
 from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.metrics import SPANS_RECEIVED
 from agentguard.gateway.opening import Opener, OpenRequest
 from agentguard.ledger.traces import Delivery, Traces
+from agentguard.trace.events import run_id_of
 from agentguard.trace.terms import Mode
 from agentguard.v1 import agent_pb2 as pb
 from agentguard.wire import to_model

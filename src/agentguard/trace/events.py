@@ -2,6 +2,7 @@
 
 import json
 from enum import StrEnum
+from hashlib import sha256
 from secrets import token_hex
 from typing import Annotated, Literal
 
@@ -18,6 +19,14 @@ Arguments = dict[str, JsonValue]
 
 def new_id() -> str:
     return token_hex(12)
+
+
+def run_id_of(session: str) -> str:
+    return "run_" + sha256(session.encode()).hexdigest()[:20]
+
+
+def investigators_run(investigation_id: str) -> str:
+    return run_id_of(f"investigation {investigation_id}")
 
 
 class Source(Model):

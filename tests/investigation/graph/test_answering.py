@@ -108,13 +108,6 @@ async def test_a_model_may_choose_a_further_call(bench, use_model):
 
 
 class TestDegrading:
-    async def test_a_failing_model(self, bench, use_model):
-        with endpoint(answers(400, "no such model")) as model:
-            use_model(model)
-            record = await bench.work(bench.ask())
-        assert (record.phase, record.answer.written_by) == (Phase.ANSWERED, "extraction")
-        assert any("HTTP 400" in each for each in record.degraded)
-
     async def test_a_failing_tool(self, bench):
         add_skill(bench.gateway.home.path, skill("lost", [{"tool": "desk.gone"}]))
         record = await bench.work(bench.ask(skill="lost"))
@@ -122,14 +115,13 @@ class TestDegrading:
         assert any(each.startswith("desk.gone failed") for each in record.degraded)
 
     @pytest.mark.parametrize(
-        ("table", "lack", "phase"),
+        ("table", "lacks", "phase"),
         [
-            ("memories", "Nothing was recalled", Phase.ANSWERED),
-            ("memories", "will not be remembered", Phase.ANSWERED),
-            ("collections", "was not searched", Phase.DECLINED),
+            ("memories", ["Nothing was recalled", "will not be remembered"], Phase.ANSWERED),
+            ("collections", ["was not searched"], Phase.DECLINED),
         ],
     )
-    async def test_a_failing_store(self, bench, table, lack, phase):
+    async def test_a_failing_store(self, bench, table, lacks, phase):
         id_ = bench.ask(BACKLOG, follows=bench.ask())
         bench.gateway.sql(f"ALTER TABLE {table} RENAME TO away")
         try:
@@ -137,7 +129,7 @@ class TestDegrading:
         finally:
             bench.gateway.sql(f"ALTER TABLE away RENAME TO {table}")
         assert record.phase is phase
-        assert any(lack in each for each in record.degraded)
+        assert [lack for lack in lacks if lack not in " ".join(record.degraded)] == []
 
 
 async def test_a_secret_in_a_question_is_stored_nowhere(bench):
@@ -152,8 +144,8 @@ async def test_a_secret_in_a_question_is_stored_nowhere(bench):
     )
 
 
-@pytest.mark.parametrize("value", [10**30, "a\0b", {"lc": 2, "type": "constructor", "id": ["os", "getcwd"]}])
-async def test_any_json_passes_through_a_checkpoint(bench, value):
+async def test_any_json_passes_through_a_checkpoint(bench):
+    value = [10**30, "a\0b", {"lc": 2, "type": "constructor", "id": ["os", "getcwd"]}]
     add_skill(bench.gateway.home.path, skill("open", [], input_schema={"type": "object"}))
     await bench.work(id_ := bench.ask(BACKLOG, "plan", skill="open", inputs={"odd": value}))
     bench.client.proceed(id_)

@@ -1,18 +1,32 @@
 """Breakpoints, approvals, fresh starts and cancelling."""
 
 import asyncio
+from unittest.mock import patch
 
 import pytest
 
 from agentguard.errors import ConflictError
 from agentguard.investigation.record import Node, Phase, Question
 from agentguard.ledger import checkpoints
+from agentguard.trace.events import investigators_run
 from agentguard.worker.investigating import investigate
 from tests.eventually import eventually
 from tests.investigation.graph.scene import BACKLOG, LOOK, add_skill, skill
 from tests.llm.endpoint import endpoint, hangs
 
 CERTIFICATE = Question(text="CertificateExpiry is firing").model_dump_json()
+
+
+@pytest.fixture
+def cut_off(bench, monkeypatch, tmp_path):
+    """From then on the worker has its skills, its tools and the ledger, and no way to a gateway."""
+
+    def cut():
+        monkeypatch.setenv("AGENTGUARD_SKILLS", str(bench.gateway.home.path / "skills"))
+        monkeypatch.setenv("AGENTGUARD_TOOLS", str(bench.gateway.home.path / "tools.yaml"))
+        monkeypatch.setenv("AGENTGUARD_HOME", str(tmp_path))
+
+    return cut
 
 
 def pending(bench):
@@ -100,6 +114,16 @@ class TestChanges:
         assert outcomes(record.standing_changes) == [("desk.open_ticket", "done")]
         assert desk.changes("Once") == ["open_ticket"]
 
+    async def test_a_change_stays_on_record_when_no_gateway_can_be_reached(self, bench, desk, cut_off):
+        steps = [{"tool": "desk.open_ticket", "arguments": {"title": each}} for each in ("First", "Second")]
+        add_skill(bench.gateway.home.path, skill("twice", steps))
+        await bench.work(id_ := bench.ask(skill="twice"))
+        await bench.judge(id_)
+        cut_off()
+        record = await bench.judge(id_)
+        assert [call.outcome for call in record.tool_calls] == ["done", "failed"]
+        assert (record.undoable, desk.changes("Second")) == (("desk.open_ticket",), [])
+
     async def test_a_denied_change_degrades_the_answer(self, bench, desk):
         await bench.work(id_ := bench.escalate("Denied"))
         record = await bench.judge(id_, approve=False)
@@ -167,18 +191,47 @@ class TestWhileRunning:
         assert (record.round, record.paused_before) == (2, Node.VERIFY)
         assert "CertificateExpiry" in record.queries[0]
 
-    async def test_a_change_under_way_is_not_cut_short_and_a_crash_leaves_it_unknown(self, bench, desk):
-        record = await bench.work(id_ := bench.escalate("It hangs"))
+    async def changing(self, bench, desk, title):
+        record = await bench.work(id_ := bench.escalate(title))
         people = bench.gateway.people
         people.give_verdict(people.hold(record.waiting_call.request_id), approve=True, reason="")
-        task = await self.running(bench, lambda: desk.changes("It hangs"))
-        bench.client.cancel(id_)
-        assert not (await asyncio.wait([task], timeout=1))[0]
+        return id_, await self.running(bench, lambda: desk.changes(title))
 
+    async def crash(self, bench, task):
         task.cancel()
         await asyncio.wait([task])
         bench.gateway.sql("UPDATE jobs SET due = now() WHERE state = 'running'")
         await bench.claims.take_back()
+
+    async def test_a_change_under_way_is_not_cut_short_and_a_crash_leaves_it_unknown(self, bench, desk):
+        id_, task = await self.changing(bench, desk, "It hangs")
+        bench.client.cancel(id_)
+        assert not (await asyncio.wait([task], timeout=0.6))[0]
+        await self.crash(bench, task)
         record = await bench.work(id_)
         assert (record.phase, desk.changes("It hangs")) == (Phase.CANCELLED, ["open_ticket"])
         assert outcomes(record.standing_changes) == [("desk.open_ticket", "unknown")]
+
+    async def test_it_stays_unknown_if_the_next_worker_reaches_no_gateway(self, bench, desk, cut_off):
+        id_, task = await self.changing(bench, desk, "This hangs")
+        await self.crash(bench, task)
+        cut_off()
+        assert outcomes((await bench.work(id_)).standing_changes) == [("desk.open_ticket", "unknown")]
+
+    async def test_cancelling_during_the_first_call_ends_its_run(self, bench):
+        add_skill(
+            bench.gateway.home.path,
+            skill("slow", [{"tool": "read_run", "arguments": {"run": "last"}}], tools=["read_run", "desk.*"]),
+        )
+        id_, reading = bench.ask(skill="slow"), asyncio.Event()
+
+        async def slowly(*_):
+            reading.set()
+            await asyncio.Event().wait()
+
+        with patch("agentguard.investigation.tools.runs.read_run", slowly):
+            task = await self.running(bench, reading.is_set)
+            bench.client.cancel(id_)
+            await asyncio.wait_for(task, 20)
+        run = bench.gateway.people.run(investigators_run(id_))
+        assert (run.phase, run.id) == ("ended", bench.record(id_).guarded_run)

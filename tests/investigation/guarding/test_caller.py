@@ -26,7 +26,7 @@ from agentguard.investigation.tools.registry import Registry
 from agentguard.investigation.tools.settings import Settings
 from agentguard.ledger.database import Database
 from agentguard.ledger.migrate import migrate
-from agentguard.trace.events import ToolCall
+from agentguard.trace.events import ToolCall, investigators_run
 from agentguard.trace.terms import INVESTIGATOR
 from agentguard.v1.agent_pb2 import Inquiry
 from tests.eventually import eventually
@@ -106,7 +106,7 @@ class Scene:
             question=Question(text="Is the zanzibar launch at risk?"),
             phase=Phase.RUNNING,
         )
-        self.run = SimpleNamespace(id=investigator.run_of(self.investigation.id))
+        self.run = SimpleNamespace(id=investigators_run(self.investigation.id))
 
     @asynccontextmanager
     async def worker(self, **server):

@@ -1,3 +1,4 @@
+import json
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from agentguard.investigation.tools.registry import Registry
 from agentguard.investigation.tools.tool import OutcomeUnknownError, ToolFailedError
 from tests.investigation.tools.repositories import said
 from tests.investigation.tools.server import TOKEN
+from tests.llm.endpoint import answers, endpoint, hangs
 
 SETTINGS = """
 version: agentguard.tools.v1
@@ -141,6 +143,60 @@ async def test_a_server_that_dies(opened):
             assert registry.get("git_diff")
             assert "tickets cannot be reached" in registry.problems[0]
             assert "cannot be reached" in registry.misfit(step("touch"))
+
+
+def scripted(on_call):
+    """A server with one tool, which has forgotten its session by the time of any later request."""
+
+    def reply(handler):
+        seen = [json.loads(each["body"] or "{}") for each in handler.server.requests]
+        asked, tools = seen[-1], [{"name": "touch", "inputSchema": {"type": "object"}}]
+        hello = {"capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}}
+        match asked.get("method"):
+            case "initialize":
+                results(hello | {"protocolVersion": "2025-06-18"})(handler)
+            case "notifications/initialized":
+                answers(202)(handler)
+            case "tools/list":
+                results({"tools": tools})(handler)
+            case "tools/call":
+                on_call(handler)
+            case _:
+                answers(404)(handler)
+
+    return endpoint(reply)
+
+
+def results(result):
+    def reply(handler):
+        id_ = json.loads(handler.server.requests[-1]["body"])["id"]
+        body = json.dumps({"jsonrpc": "2.0", "id": id_, "result": result})
+        answers(200, body, {"Content-Type": "application/json"})(handler)
+
+    return reply
+
+
+WRITING = SETTINGS.partition("    tools:")[0]
+
+
+@pytest.mark.parametrize(
+    ("on_call", "error"),
+    [(hangs, OutcomeUnknownError), (answers(408), OutcomeUnknownError), (answers(403), ToolFailedError)],
+)
+async def test_only_a_plain_refusal_of_the_call_says_that_nothing_was_changed(opened, on_call, error):
+    with scripted(on_call) as server:
+        async with opened(port=server.server_port, seconds=2, text=WRITING) as registry:
+            with pytest.raises(error):
+                await registry.run(step("touch"), "key")
+
+
+@pytest.mark.parametrize(
+    "text", ['{"a":' * 400 + "1" + "}" * 400, '{"a": "\\u0070' + TOKEN[1:] + '"}'], ids=["deep", "escaped"]
+)
+async def test_odd_json_in_an_answer_breaks_nothing_and_shows_no_header(opened, text):
+    with scripted(results({"content": [{"type": "text", "text": text}]})) as server:
+        async with opened(port=server.server_port, text=WRITING) as registry:
+            assert TOKEN not in (await registry.run(step("touch"), "key")).model_dump_json()
 
 
 async def test_a_server_that_never_speaks(opened):

@@ -7,11 +7,10 @@ from agentguard.errors import InvalidInputError, NotFoundError, NotPermittedErro
 from agentguard.gateway.applied import AppliedRun
 from agentguard.gateway.cluster.pods import Caller, Pods
 from agentguard.gateway.core import Core
-from agentguard.gateway.entries import run_id_of
 from agentguard.gateway.failures import Context
 from agentguard.gateway.opening import Opened, Opener, OpenRequest, create_run
 from agentguard.kube.names import RUN_HEADER, WORKER
-from agentguard.trace.events import Inquiry, RunStart
+from agentguard.trace.events import Inquiry, RunStart, run_id_of
 from agentguard.trace.terms import Mode
 
 GUARD_HOME = "/agentguard"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from agentguard.errors import AgentGuardError
 from agentguard.investigation import writing
 from agentguard.investigation.calls import Step, ToolCall
-from agentguard.investigation.graph.state import Move, State, counted
+from agentguard.investigation.graph.state import Move, State
 from agentguard.investigation.graph.work import Work, worded
 from agentguard.investigation.guarding.keys import key_of
 from agentguard.investigation.record import Investigation, Node
@@ -14,6 +14,7 @@ from agentguard.investigation.skills import planning
 from agentguard.investigation.skills.skill import Skill
 from agentguard.investigation.steering import body_of
 from agentguard.investigation.tools.registry import Registry
+from agentguard.investigation.tools.wording import counted
 from agentguard.investigation.workflow import MAX_CALLS, MAX_REFLECTIONS
 from agentguard.knowledge.evidence import Quality
 
@@ -26,10 +27,15 @@ class HeldError(Exception):
 
 
 async def act(state: State, work: Work) -> Move:
-    """It runs again from its top after a verdict or a crash. The caller makes no change twice."""
+    """It runs again from its top after a verdict or a crash. A call whose end is on record stands."""
     for place, step in enumerate(state.next_steps, len(state.calls)):
-        if not any(_is_read_of(step, call) for call in work.record.tool_calls[place : place + 1]):
-            await _call(work, work.skill(state), step, place)
+        known = next((each for each in work.record.tool_calls[place : place + 1] if _is_of(step, each)), None)
+        if not known or known.outcome == "waiting" or known.problem == _UNDER_WAY:
+            call = await _call(work, work.skill(state), step, place)
+            # With no word from a gateway, a change that was begun may still have been made.
+            begun = known if known and known.outcome == "unknown" and not call.decision_id else None
+            await _note(work, place, begun or call)
+            work.changing = False
         if work.record.tool_calls[place].outcome == "waiting":
             raise HeldError
     calls = work.record.tool_calls[: len(state.calls) + len(state.next_steps)]
@@ -118,49 +124,34 @@ async def _consult_model(state: State, work: Work, quality: Quality) -> Move:
     return Move("Nothing more to look into", Node.ANSWER, changes | {"steps_left_out": steps}, lacks)
 
 
-async def _call(work: Work, skill: Skill, step: Step, place: int) -> None:
+async def _call(work: Work, skill: Skill, step: Step, place: int) -> ToolCall:
     if not skill.allows(step.tool):  # its file was edited during a pause
-        problem = f"The skill {skill.name} does not allow it."
-        _note(work, place, ToolCall(**dict(step), outcome="denied", problem=problem))
-        return
+        return ToolCall(**dict(step), outcome="denied", problem=f"The skill {skill.name} does not allow it.")
     registry, caller = await work.tools()
-    tool = registry.get(step.tool)
+    tool, key = registry.get(step.tool), key_of(work.record.id, step)
     work.changing = bool(tool and tool.effect != "read")
-    try:
-        await work.begin()
-        key = key_of(work.record.id, step)
-        if (
-            tool
-            and work.changing
-            and all(call.idempotency_key != key for call in work.record.standing_changes)
-        ):
-            # If the worker dies now, whoever cancels is told that this may have been done.
-            begun = {
-                "effect": tool.effect,
-                "outcome": "unknown",
-                "problem": _UNDER_WAY,
-                "idempotency_key": key,
-            }
-            _note(work, place, ToolCall.model_validate(dict(step) | begun))
-            await work.lease.save(body_of(work.record))
-        _note(work, place, await caller.call(step))
-        work.change(guarded_run=caller.run_id, undoable=undoable(work.record, registry))
-        await work.lease.save(body_of(work.record))
-    finally:
-        work.changing = False
+    await work.begin()
+    if tool and work.changing and all(call.idempotency_key != key for call in work.record.standing_changes):
+        # If the worker dies now, whoever cancels is told that this may have been done.
+        begun = {"effect": tool.effect, "outcome": "unknown", "problem": _UNDER_WAY, "idempotency_key": key}
+        await _note(work, place, ToolCall.model_validate(dict(step) | begun))
+    call = await caller.call(step)
+    work.change(guarded_run=caller.run_id)
+    return call
 
 
-def _note(work: Work, place: int, call: ToolCall) -> None:
+async def _note(work: Work, place: int, call: ToolCall) -> None:
     """An earlier round's change is listed once: here, if the caller has found it again."""
     calls, earlier = work.record.tool_calls, work.record.earlier_changes
     if call.outcome in ("done", "unknown", "compensated"):
         earlier = tuple(each for each in earlier if each.idempotency_key != call.idempotency_key)
     work.change(tool_calls=(*calls[:place], call, *calls[place + 1 :]), earlier_changes=earlier)
+    work.change(undoable=undoable(work.record, (await work.tools())[0]))
+    await work.lease.save(body_of(work.record))
 
 
-def _is_read_of(step: Step, call: ToolCall) -> bool:
-    same = (call.tool, call.arguments) == (step.tool, step.arguments)
-    return same and call.effect == "read" and call.outcome != "waiting"
+def _is_of(step: Step, call: ToolCall) -> bool:
+    return (call.tool, call.arguments) == (step.tool, step.arguments)
 
 
 def _is_essential(skill: Skill, step: Step) -> bool:

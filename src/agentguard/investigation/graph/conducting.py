@@ -11,6 +11,8 @@ from agentguard.investigation.record import Node, Phase, StopReason
 from agentguard.investigation.steering import WISH, Cancel, Restart, body_of, cancelled, started_again
 from agentguard.ledger.claims import LostClaimError
 from agentguard.ledger.investigation_leases import Lease
+from agentguard.ledger.runs import Runs
+from agentguard.trace.events import investigators_run
 
 _LISTEN_SECONDS = 0.25
 
@@ -21,6 +23,7 @@ async def conduct(services: Services, lease: Lease) -> Phase:
         stored = await lease.take()
         async with AsyncExitStack() as closing:
             work = Work(services, lease, stored, closing)
+            await _find_run(work)
             match WISH.validate_json(stored.wish) if stored.wish else None:
                 case Restart() as wish:
                     await _end_run(work)
@@ -151,7 +154,14 @@ async def _compensate(work: Work, *, afresh: bool) -> None:
     await work.lease.save(body_of(work.record))
 
 
+async def _find_run(work: Work) -> None:
+    """A first call that was cut short has opened a run, and perhaps a request, that the record lacks."""
+    run_id = investigators_run(work.record.id)
+    if not work.record.guarded_run and await Runs(work.database).page(run_id, after=0, limit=1):
+        work.change(guarded_run=run_id)
+
+
 async def _end_run(work: Work) -> None:
-    if work.record.guarded_run or work.record.tool_calls:
+    if work.record.guarded_run:
         await work.lease.save(body_of(work.record))  # a worker that lost its lease must not end the run
         await (await work.tools())[1].close()

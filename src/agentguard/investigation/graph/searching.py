@@ -5,11 +5,12 @@ from contextlib import suppress
 from agentguard.errors import NotFoundError
 from agentguard.investigation import routing
 from agentguard.investigation.graph.acting import first_batch, may_consult_model
-from agentguard.investigation.graph.state import Move, State, counted
+from agentguard.investigation.graph.state import Move, State
 from agentguard.investigation.graph.work import Work, worded
 from agentguard.investigation.record import Node
 from agentguard.investigation.skills import planning
 from agentguard.investigation.steering import record_of
+from agentguard.investigation.tools.wording import counted
 from agentguard.investigation.workflow import MAX_REWRITES
 from agentguard.knowledge.evidence import Evidence
 from agentguard.ledger.investigations import Investigations

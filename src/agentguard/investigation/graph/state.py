@@ -49,7 +49,3 @@ class Move:
     to: Node | None
     changes: dict[str, Any] = field(default_factory=dict)
     degraded: tuple[str, ...] = ()
-
-
-def counted(number: int, thing: str, things: str = "") -> str:
-    return f"{number} {thing if number == 1 else things or thing + 's'}"

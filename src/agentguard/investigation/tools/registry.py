@@ -21,7 +21,7 @@ from agentguard.investigation.tools.builtin import BUILTINS, Builtin
 from agentguard.investigation.tools.compensation import filled
 from agentguard.investigation.tools.context import Context
 from agentguard.investigation.tools.settings import Settings
-from agentguard.investigation.tools.tool import Tool, ToolFailedError
+from agentguard.investigation.tools.tool import OutcomeUnknownError, Tool, ToolFailedError
 from agentguard.text import one_line
 from agentguard.trace.validation import invalid
 
@@ -71,6 +71,11 @@ class Registry:
             return bounded(await self._read(BUILTINS[tool.name], step))
         except AgentGuardError as error:
             raise type(error)(redacted(error.problem), place=redacted(error.place), fix=error.fix) from None
+        except Exception as error:  # its message may quote a run or a file
+            kind = type(error).__name__
+            log.error("a tool failed", tool=tool.name, error=kind, stack=format_tb(error.__traceback__))
+            failure = ToolFailedError if tool.effect == "read" else OutcomeUnknownError
+            raise failure(f"{tool.name} met a fault of AgentGuard's ({kind})") from None
 
     def compensation(self, call: ToolCall) -> Step | None:
         """None if the tool declares none, or the call changed nothing. Raises if it cannot be filled in."""
@@ -84,19 +89,12 @@ class Registry:
             arguments = builtin.arguments.model_validate(step.arguments)
         except ValidationError as error:
             raise invalid(error, place="arguments") from None
-        try:
-            reader = resolve_name(f"{__package__}.{builtin.reader}")
-            observation: Observation = await (
-                reader(self._context, arguments)
-                if iscoroutinefunction(reader)
-                else asyncio.to_thread(reader, self._context, arguments)
-            )
-        except AgentGuardError:
-            raise
-        except Exception as error:  # its message may quote a run or a file
-            kind = type(error).__name__
-            log.error("a tool failed", tool=builtin.name, error=kind, stack=format_tb(error.__traceback__))
-            raise ToolFailedError(f"{builtin.name} met a fault of AgentGuard's ({kind})") from None
+        reader = resolve_name(f"{__package__}.{builtin.reader}")
+        observation: Observation = await (
+            reader(self._context, arguments)
+            if iscoroutinefunction(reader)
+            else asyncio.to_thread(reader, self._context, arguments)
+        )
         return observation
 
     def _settings(self) -> Settings:

@@ -18,6 +18,7 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import JsonValue
+from pydantic_core import from_json
 
 from agentguard import __version__
 from agentguard.diagnosis.excerpts import redacted
@@ -36,6 +37,8 @@ MOST_TOOLS = 500
 LISTING_SECONDS = 5
 _NAME = re.compile(r"[A-Za-z0-9_.\-/]{1,128}")
 _REFUSED_UNTRIED = (types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
+# Not 408, 409 or 499, which a proxy or a server may give for a call that is being carried out.
+_STATUSES_OF_REFUSAL = (400, 401, 403, 404, 405, 406, 413, 415, 422, 429)
 
 
 class Remote:
@@ -49,11 +52,11 @@ class Remote:
         try:
             async with self._connected(exchange) as client:
                 listed = await _pages(client)
+            usable = {each.name: each for each in listed[:MOST_TOOLS] if _usable(each)}
+            tools = [self._tool(each, exchange) for each in usable.values()]
         except Exception as error:
             return [], [f"{self._named} {exchange.trouble(error)}, so its tools are missing."]
-        usable = {each.name: each for each in listed[:MOST_TOOLS] if _usable(each)}
-        problems = [f"{self._named} {each}." for each in self._mismatches(listed, usable)]
-        return [self._tool(each, exchange) for each in usable.values()], problems
+        return tools, [f"{self._named} {each}." for each in self._mismatches(listed, usable)]
 
     async def call(self, tool: Tool, arguments: Mapping[str, JsonValue], key: str) -> Observation:
         exchange, result = _Exchange(self._server.timeout_seconds, key), None
@@ -70,7 +73,7 @@ class Remote:
     def _failure(self, tool: Tool, exchange: "_Exchange", error: Exception) -> AgentGuardError:
         problem = f"{self._named} {exchange.trouble(error)}"
         cause = _innermost(error)
-        refused = 400 <= exchange.status < 500 or (
+        refused = exchange.status in _STATUSES_OF_REFUSAL or (
             isinstance(cause, MCPError) and cause.code in _REFUSED_UNTRIED
         )
         if tool.effect != "read" and exchange.sent and not refused:
@@ -126,8 +129,10 @@ class _Exchange:
 
     seconds: float
     key: str = ""
-    sent: bool = False
+    sent: httpx2.Request | None = None
+    """The call itself."""
     status: int = 0
+    """The call's, once that is sent: a refused notice of our giving up says nothing of it."""
     received: int = 0
     secrets: list[str] = field(default_factory=list, repr=False)
 
@@ -154,12 +159,12 @@ class _Exchange:
 
     async def sending(self, request: httpx2.Request) -> None:
         if request.method == "POST" and json.loads(await request.aread()).get("method") == "tools/call":
-            self.sent = True
+            self.sent, self.status = request, 0
             if self.key:
                 request.headers[KEY_HEADER] = self.key
 
     async def receiving(self, response: httpx2.Response) -> None:
-        if response.request.method == "POST":
+        if response.request.method == "POST" and self.sent in (None, response.request):
             self.status = response.status_code
         if response.headers.get("content-encoding", "identity") != "identity":
             raise InvalidInputError("compressed its answer, though it was asked not to")
@@ -227,8 +232,8 @@ def _observation(tool: Tool, result: types.CallToolResult, exchange: _Exchange) 
         raise ToolFailedError(f"{tool.name} failed: {redacted(' '.join(texts), 400) or 'it gave no reason'}")
     data = exchange.hidden(result.structured_content)
     if data is None and len(texts) == 1:
-        with suppress(ValueError, RecursionError):
-            data = json.loads(texts[0], parse_constant=str)
+        with suppress(ValueError):
+            data = exchange.hidden(from_json(texts[0], allow_inf_nan=False))  # it bounds the depth
     values = data if isinstance(data, dict) else {"text": "\n".join(texts)}
     shown = texts or ([json.dumps(data, ensure_ascii=False)] if data is not None else [])
     findings = [_finding(tool, Sealer(b"").redact_text(each)) for each in shown] or [
