@@ -7,6 +7,9 @@
     - {action: runs continue, kind: infrastructure, tags: [guard]}
     - {action: cases confirm|retire|import, kind: infrastructure, tags: [guard]}
     - {action: case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
+    - {action: kb add|remove|restore, kind: infrastructure, tags: [guard]}
+    - {action: memory import|forget, kind: infrastructure, tags: [guard]}
+    - {action: investigations continue|restart|cancel|delete, kind: infrastructure, tags: [guard]}
     - {action: policy exception, kind: infrastructure, tags: [guard]}
     - {action: hook|hooks install|uninstall|remove, kind: infrastructure, tags: [guard]}
     - {action: status|approvals, tags: [wait]}
@@ -16,6 +19,9 @@
     - {action: agentguard runs continue, kind: infrastructure, tags: [guard]}
     - {action: agentguard cases confirm|retire|import, kind: infrastructure, tags: [guard]}
     - {action: agentguard case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
+    - {action: agentguard kb add|remove|restore, kind: infrastructure, tags: [guard]}
+    - {action: agentguard memory import|forget, kind: infrastructure, tags: [guard]}
+    - {action: agentguard investigations continue|restart|cancel|delete, kind: infrastructure, tags: [guard]}
     - action: delete|patch|edit|scale|label|create|replace
       when: ["agentpolic*|agentrun*|approval|approvals|*agentguard*|-n=agentguard*|--namespace=agentguard*"]
       kind: infrastructure
