@@ -125,3 +125,11 @@ async def test_forgetting_is_all_or_nothing_and_leaves_no_text(mind):
     ids = {each.source_id: each.id for each in await mind.all()}
     assert await mind.memories.forget(mind.namespace, ["wiki-1", ids["2"]], ()) == sorted(ids.values())
     assert await mind.on_disk() == []
+
+
+async def test_an_import_that_is_written_in_parts_is_counted_whole(mind, monkeypatch):
+    monkeypatch.setattr(store, "_AT_ONCE", 2)
+    facts = [{"id": number, "text": f"Fact {number}."} for number in range(5)]
+    await mind.take(*facts[:3])
+    taken = await mind.take(*facts[:2], facts[2] | {"text": "Another."}, *facts[3:])
+    assert (taken, len(await mind.all())) == ({"unchanged": 2, "updated": 1, "created": 2}, 5)
