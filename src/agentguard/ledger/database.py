@@ -1,8 +1,9 @@
 """Connections, the database's clock, and Postgres's failures in our own words."""
 
+import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, LiteralString, Self
 
 import psycopg
@@ -54,7 +55,7 @@ class Database:
                 fix="Write it as postgresql://USER:PASSWORD@HOST/DATABASE.",
             ) from None
         self._conninfo = make_conninfo(**settings, fallback_application_name="agentguard")
-        self._skew = timedelta()
+        self._offset: float | None = None  # of the database's clock from the steady one
         self._pool = AsyncConnectionPool[Connection](
             self._conninfo,
             kwargs={"autocommit": True, "row_factory": dict_row},
@@ -76,13 +77,15 @@ class Database:
 
     def now(self) -> datetime:
         """By the database's clock, so that replicas agree on when an approval lapses."""
-        return datetime.now(UTC) + self._skew
+        if self._offset is None:
+            return datetime.now(UTC)
+        return datetime.fromtimestamp(_steady_time() + self._offset, UTC)
 
     async def read_clock(self, connection: Connection) -> None:
-        before = datetime.now(UTC)
+        before = _steady_time()
         [row] = await rows_of(connection, "SELECT clock_timestamp() AS now")
-        if (taken := datetime.now(UTC) - before) < timedelta(seconds=0.5):
-            self._skew = row["now"] - (before + taken / 2)
+        if (taken := _steady_time() - before) < 0.5:
+            self._offset = row["now"].timestamp() - (before + taken / 2)
 
     async def connect(self) -> Connection:
         """A connection of the caller's own, outside the pool."""
@@ -133,6 +136,11 @@ def only_match(rows: list[DictRow], what: str, start: str, *, listed_by: str) ->
     error: type[AgentGuardError] = InvalidInputError if rows else NotFoundError
     problem = f"More than one {what} starts with {start}" if rows else f"There is no {what} {start}"
     raise error(problem, fix=f"See `{listed_by}`.")
+
+
+def _steady_time() -> float:
+    """Nobody can set it, and it counts a laptop's sleep. On macOS, CLOCK_MONOTONIC does both."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
 async def _configure(connection: Connection) -> None:

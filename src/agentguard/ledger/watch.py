@@ -41,6 +41,9 @@ class Watch:
     async def _listen(self) -> None:
         async with await self._database.connect() as connection:
             await connection.execute(f"LISTEN {CHANNEL}")
+            missed, self._signals = self._signals, WeakValueDictionary()
+            for each in missed.values():  # anything may have changed while nobody listened
+                each.set()
             while True:
                 await self._database.read_clock(connection)
                 self._last_beat = asyncio.get_running_loop().time()
