@@ -12,6 +12,7 @@ from agentguard.shell.limits import MAX_WORDS, AnalysisError
 from agentguard.shell.parser import parse
 from agentguard.shell.process import Process
 from agentguard.shell.state import Shell
+from agentguard.shell.status import whose_status_matters
 
 _DECLARATIONS = {"export", "declare", "typeset", "local", "readonly"}
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/(.+)")
@@ -42,7 +43,7 @@ class Walker:
     def _script(self, script: syntax.Script, shell: Shell, stdin: str | None, masked: bool) -> str:
         outputs = []
         for pipeline, matters, matters_with_errexit in zip(
-            script, *_whose_status_matters(script), strict=True
+            script, *whose_status_matters(script), strict=True
         ):
             hidden = masked or not (matters or (matters_with_errexit and "errexit" in shell.options))
             outputs.append(
@@ -193,40 +194,3 @@ def _input_of(substitution: syntax.Substitution) -> str | None:
 
 def _base_name(word: str) -> str:
     return holes.shown(word.rpartition("/")[2])
-
-
-def _whose_status_matters(script: syntax.Script) -> tuple[list[bool], list[bool]]:
-    """For each pipeline, whether status 0 at the end proves that it ran and passed; and so under `set -e`."""
-    plain, errexit = [], []
-    proves = True  # of the pipeline after this one
-    for index in reversed(range(len(script))):
-        pipeline = script[index]
-        last = index == len(script) - 1
-        if pipeline.then == "||":
-            proves = not last and _fails(script[index + 1])
-        elif pipeline.then != "&&":
-            proves = pipeline.then == ";" and (last or _passes_status_on(script[index + 1]))
-        runs = not pipeline.negated and (index == 0 or script[index - 1].then != "||")
-        plain.append(proves and runs)
-        errexit.append(pipeline.then == ";" and runs)
-    return plain[::-1], errexit[::-1]
-
-
-def _literal(pipeline: syntax.Pipeline) -> list[str]:
-    command = pipeline.stages[-1].command
-    if isinstance(command, syntax.Group) and command.body and not command.subshell:
-        return _literal(command.body[-1])
-    parts = [part for word in command.words for part in word] if isinstance(command, syntax.Simple) else []
-    return [part.text if isinstance(part, syntax.Text) else "$" + getattr(part, "name", "") for part in parts]
-
-
-def _fails(pipeline: syntax.Pipeline) -> bool:
-    words = _literal(pipeline)
-    return words[:1] == ["exit"] and words[1:] != ["0"]
-
-
-def _passes_status_on(pipeline: syntax.Pipeline) -> bool:
-    return isinstance(pipeline.stages[-1].command, syntax.Simple) and _literal(pipeline) in (
-        ["exit"],
-        ["exit", "$?"],
-    )
