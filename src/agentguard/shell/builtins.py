@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from agentguard.shell import holes
 from agentguard.shell.effects import Kind
 from agentguard.shell.languages import run_script
-from agentguard.shell.parser import unescape
+from agentguard.shell.parser import set_by_arithmetic, unescape
 from agentguard.shell.process import Process
 
 Builtin = Callable[[Process], str]
@@ -52,8 +52,10 @@ def _change_folder(process: Process) -> str:
 @_builtin("set")
 def _set(process: Process) -> str:
     shell, words = process.shell, list(process.args)
-    if "--" in words:
-        words, shell.positional = words[: words.index("--")], words[words.index("--") + 1 :]
+    for at, (before, word) in enumerate(zip(["", *words], words, strict=False)):
+        if word == "--" or not (word.startswith(("-", "+")) or before.endswith("o")):
+            words, shell.positional = words[:at], words[at + (word == "--") :]
+            break
     for flags, following in zip(words, [*words[1:], ""], strict=False):
         named = {"errexit"} if "e" in flags else set()
         named |= {following} if flags.endswith("o") else set()
@@ -68,6 +70,12 @@ def _declare(process: Process) -> str:
         if equals:
             process.shell.variables[name] = [value]
     return holes.ENVIRONMENT if "-p" in process.args else ""
+
+
+@_builtin("let")
+def _let(process: Process) -> str:
+    process.shell.variables |= {name: [holes.ANY_NAME] for name in set_by_arithmetic(" ".join(process.args))}
+    return ""
 
 
 @_builtin("unset")
@@ -86,10 +94,14 @@ def _shift(process: Process) -> str:
 @_builtin("read", "mapfile", "readarray")
 def _read(process: Process) -> str:
     names = [word for word in process.args if word.isidentifier()] or ["REPLY"]
-    lines = (process.stdin or holes.OUTPUT).splitlines()
-    if len(names) > 1:
-        lines = [holes.OUTPUT + holes.taints(lines[0])]
-    process.shell.variables |= dict.fromkeys(names, lines[:1] if process.name == "read" else lines)
+    shell, text = process.shell, holes.OUTPUT if process.stdin is None else process.stdin
+    lines = text.splitlines()
+    if len(names) > 1 or text in shell.record.begun:
+        lines = [holes.OUTPUT + holes.taints(text)]
+    elif process.name == "read":
+        lines = ["".join(lines[:1]).strip("".join(set(shell.separators) & set(" \t")))]
+    shell.record.begun.add(text)
+    shell.variables |= dict.fromkeys(names, lines)
     return ""
 
 

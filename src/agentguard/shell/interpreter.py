@@ -13,6 +13,7 @@ from agentguard.shell.parser import parse
 from agentguard.shell.process import Process
 from agentguard.shell.state import Shell
 from agentguard.shell.status import whose_status_matters
+from agentguard.shell.variables import assign
 
 _DECLARATIONS = {"export", "declare", "typeset", "local", "readonly"}
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/(.+)")
@@ -56,6 +57,7 @@ class Walker:
         *first, last = pipeline.stages
         for stage in first:
             stdin = self._stage(stage, shell.fork(), stdin, masked or "pipefail" not in shell.options)
+            shell.record.begun.discard(stdin)
         return self._stage(last, shell.fork() if first else shell, stdin, masked)
 
     def _stage(self, stage: syntax.Stage, shell: Shell, stdin: str | None, masked: bool) -> str:
@@ -68,6 +70,8 @@ class Walker:
             return self._run(command, argv, shell, stdin, masked)
         owner = Process(_base_name(argv[0]) if argv else "", argv[1:], shell, self, stdin)
         sinks = [sink for redirect in stage.redirects for sink in self._redirect(redirect, owner)]
+        if owner.stdin is not stdin:
+            shell.record.begun.discard(owner.stdin or "")
         output = self._run(command, argv, shell, owner.stdin, masked)
         for sink in sinks:
             self._pour(output, sink, owner)
@@ -139,15 +143,11 @@ class Walker:
         return output
 
     def _assign(self, assignment: syntax.Assignment, shell: Shell) -> None:
-        if len(assignment.words) == 1:
-            values = [joined(assignment.words[0], shell, self._substitute)]
-        else:
+        if assignment.array:
             values = self._words(assignment.words, shell)
-        if assignment.appends:
-            before = shell.lookup(assignment.name)
-            values = [before[0] + values[0]] if len(before) == len(values) == 1 else before + values
-            shell.record.charge(sum(map(len, values)) + len(values))
-        shell.variables[assignment.name] = values
+        else:
+            values = ["".join(joined(word, shell, self._substitute) for word in assignment.words)]
+        assign(shell, assignment, values)
 
     def _loop(self, loop: syntax.Loop, shell: Shell, stdin: str | None, masked: bool) -> str:
         values = self._words(loop.words, shell)
@@ -161,6 +161,8 @@ class Walker:
 
     def _choice(self, choice: syntax.Choice, shell: Shell, stdin: str | None) -> str:
         outputs, outcomes = [], []
+        if choice.keyword == "while":
+            shell.record.begun.discard(stdin or "")
         for condition, branch in choice.arms:
             outputs.append(self._script(condition, shell, stdin, masked=True))
             outcomes.append(shell.fork())
@@ -177,7 +179,8 @@ class Walker:
     def _substitute(self, substitution: syntax.Substitution, shell: Shell) -> str:
         with shell.record:
             exited = shell.record.exited
-            output = self._script(substitution.body, shell.fork(), _input_of(substitution), masked=True)
+            inner = shell if substitution.opener == "$((" else shell.fork()
+            output = self._script(substitution.body, inner, _input_of(substitution), masked=True)
             shell.record.exited = exited
         if substitution.opener == "$((":
             return holes.ANY_NAME

@@ -8,6 +8,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from agentguard.shell import syntax
+from agentguard.shell.holes import ANY_NAME
 from agentguard.shell.limits import MAX_DEPTH, MAX_SYNTAX, AnalysisError
 from agentguard.shell.respell import INPUT, QUOTE, as_quoted, respell
 from agentguard.shell.syntax import Script, Simple, Stage, Text, Word
@@ -15,6 +16,7 @@ from agentguard.shell.syntax import Script, Simple, Stage, Text, Word
 _BASH = Language(tree_sitter_bash.language())
 _TOKEN = re.compile(r"""'[^']*'|"(?:[^"\\$]|\\.|\$\w)*+"|\\.|[\w./-]+|\S""", re.DOTALL)
 _PARAMETER = re.compile(r"\$\{([#!]?)(\w+|[@*#?$!-])(\[[^\]]*\])?(:?[-=?+]|##?|%%?|//?|.?)(.*)\}", re.DOTALL)
+_SETS = re.compile(r"\b([A-Za-z_]\w*+)\s*+(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)([A-Za-z_]\w*)")
 _SEQUENCES = {"program", "list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
 _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignments", "redirected_statement"}
 _KEYWORDS = {"{", "}", "then", "else", "fi", "do", "done", "esac"}
@@ -64,21 +66,22 @@ class _Reader:
                     current.then = ";" if kind == "!" else kind
                     script.append(syntax.Pipeline())
                 script[-1].negated = kind == "!"
-            elif stage := self._stage(node):
-                if current.stages and not piped:
-                    script.append(syntax.Pipeline())
-                script[-1].stages.append(stage)
-                piped = False
+            else:
+                for stage in self._stages(node):
+                    if script[-1].stages and not piped:
+                        script.append(syntax.Pipeline())
+                    script[-1].stages.append(stage)
+                    piped = False
         self._depth -= 1
         return script if script[-1].stages else script[:-1]
 
-    def _stage(self, node: Node) -> Stage | None:
+    def _stages(self, node: Node) -> list[Stage]:
         kind = node.type
         if kind in _SIMPLE:
-            return self._simple(node.children)
+            return [self._simple(line) for line in _lines(node)]
         if kind == "variable_assignment" or kind in _REDIRECTS or kind in _SUBSTITUTIONS:
-            return self._simple([node])
-        return Stage(self._compound(node)) if kind in _COMPOUND else None
+            return [self._simple([node])]
+        return [Stage(self._compound(node))] if kind in _COMPOUND else []
 
     def _simple(self, nodes: list[Node]) -> Stage:
         command = Simple()
@@ -117,13 +120,14 @@ class _Reader:
         if kind == "while_statement":
             return syntax.Choice("while", [(self.script(children[:-1]), self.script(children[-1:]))])
         if kind == "c_style_for_statement":
-            return syntax.Choice("while", [(self._embedded(children[:-1]), self.script(children[-1:]))])
+            return syntax.Choice("while", [(self._arithmetic(children[:-1]), self.script(children[-1:]))])
         if kind == "case_statement":
             branches = [self.script(item.children) for item in children if item.type == "case_item"]
             subject = self._embedded(node.children_by_field_name("value"))
             return syntax.Choice("case", [(subject, []), *(([], branch) for branch in branches)])
         if kind == "test_command" or children[0].type == "((":
-            return syntax.Choice("test", [(self._embedded(children), [])])
+            read = self._arithmetic if children[0].type == "((" else self._embedded
+            return syntax.Choice("test", [(read(children), [])])
         return syntax.Group(self.script(children), subshell=kind == "subshell")
 
     def _arms(self, node: Node) -> Iterator[tuple[Script, Script]]:
@@ -146,11 +150,18 @@ class _Reader:
                 waiting += node.children[::-1]
         return [syntax.Pipeline([Stage(Simple([], [syntax.Assignment("_", words)]))])] if words else []
 
+    def _arithmetic(self, nodes: list[Node]) -> Script:
+        names = set_by_arithmetic(" ".join(map(_text, nodes)))
+        numbers = [syntax.Assignment(name, [[Text(ANY_NAME, True)]]) for name in names]
+        return self._embedded(nodes) + [syntax.Pipeline([Stage(Simple([], numbers))])] * bool(numbers)
+
     def _assignment(self, node: Node) -> syntax.Assignment:
         name, value = _text(node.child_by_field_name("name")), node.child_by_field_name("value")
-        values = [] if value is None else value.named_children if value.type == "array" else [value]
-        appends = node.children[1].type == "+=" or "[" in name
-        return syntax.Assignment(name.partition("[")[0], [self._word(each) for each in values], appends)
+        array = value is not None and value.type == "array"
+        values = [] if value is None else value.named_children if array else [value]
+        name, _, index = name.removesuffix("]").partition("[")
+        words = [self._word(each) for each in values if each.type != "comment"]
+        return syntax.Assignment(name, words, node.children[1].type == "+=", array, index)
 
     def _redirect(self, node: Node, stage: Stage) -> None:
         children = node.children
@@ -187,7 +198,7 @@ class _Reader:
         if kind in _SUBSTITUTIONS:
             return [syntax.Substitution(self.script(node.children), quoted, node.children[0].type)]
         if kind == "arithmetic_expansion":
-            return [syntax.Substitution(self._embedded(node.children), quoted, "$((")]
+            return [syntax.Substitution(self._arithmetic(node.children), quoted, "$((")]
         return [Text(_text(node), False)]
 
     def _string(self, node: Node) -> Word:
@@ -224,6 +235,10 @@ class _Reader:
             raise AnalysisError(f"nested more than {MAX_DEPTH} levels deep")
 
 
+def set_by_arithmetic(expression: str) -> list[str]:
+    return [before or after for before, after in _SETS.findall(expression)]
+
+
 def unescape(text: str) -> str:
     """As `$'...'` and `printf` read backslashes."""
     return re.sub(r"\\(x[0-9a-fA-F]{2}|u00[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|[abfnrtv\\'\"])", _escaped, text)
@@ -243,6 +258,16 @@ def _flattened(nodes: Iterable[Node]) -> Iterator[Node]:
             yield node  # redirects with no command belong to no earlier one
         else:
             waiting += node.children[::-1]
+
+
+def _lines(node: Node) -> list[list[Node]]:
+    """The grammar takes a line of several assignments for the start of the command below it."""
+    lines: list[list[Node]] = []
+    for child in node.children:
+        if not lines or child.start_point.row > lines[-1][-1].end_point.row:
+            lines.append([])
+        lines[-1].append(child)
+    return lines
 
 
 def _quoted_text(source: bytes) -> Text:

@@ -19,7 +19,7 @@ _USUAL = {
     "MAKE": "make",
     "CC": "cc",
     "CXX": "c++",
-    "IFS": " ",
+    "IFS": " \t\n",
 }
 
 
@@ -31,6 +31,7 @@ class Record:
     catalog: Catalog
     effects: list[Effect] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # what the call itself has written
+    begun: set[str] = field(default_factory=set)  # input of which `read` has taken some
     exited: bool = False  # it may have ended already, with status 0
     _commands: int = 0
     _depth: int = 0
@@ -118,6 +119,10 @@ class Shell:
         site = self.record.site
         given = {"PWD": self.cwd, "HOME": site.home, "AGENTGUARD_HOME": site.guard_home}
         return [given.get(name) or _USUAL.get(name) or holes.unset_variable(name)]
+
+    @property
+    def separators(self) -> str:
+        return (self.variables.get("IFS") or [_USUAL["IFS"]])[0]
 
     def path(self, word: str) -> str:
         """Absolute, unless it begins with a hole or with the `~` of another machine."""

@@ -40,6 +40,8 @@ class Assignment:
     name: str
     words: list[Word]  # several, for an array
     appends: bool = False
+    array: bool = False
+    index: str = ""
 
 
 @dataclass(slots=True)

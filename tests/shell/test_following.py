@@ -1,0 +1,33 @@
+"""Where the analysis once saw something else than bash runs. No script here is run."""
+
+import pytest
+
+from agentguard.shell.analysis import analyse
+from agentguard.shell.effects import Site
+from agentguard.shell.programs import Catalog
+
+SITE = Site("/workspace", "/workspace", "/home/user")
+
+
+def effects(script):
+    return analyse(script, SITE, Catalog.built_in())
+
+
+def shown(script):
+    return ["|".join(each.args) for each in effects(script) if (each.kind, each.program) == ("exec", "show")]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("x=a y=b\nshow $x $y", "a|b"),
+        ('a=(p q); a[0]=r; show "${a[@]}"', "r|q"),
+        ('x="p q"; a=($x); show "${a[@]}"', "p|q"),
+        ("x=a y=b z=c; ((x = 3)); : $((y++)); let z+=1; show $x $y $z", "?*|?*|?*"),
+        ("set -e p q; show $2", "q"),
+        ('read x <<< "  a "; read y <<< "  a "; show "$x" "$y"', "a|a"),
+        ("printf 'a\\nb\\n' | { read x; read y; show $x $y; }", "a|${some-output}"),
+    ],
+)
+def test_every_way_to_set_a_variable_counts(script, expected):
+    assert shown(script) == [expected]
