@@ -31,3 +31,22 @@ def shown(script):
 )
 def test_every_way_to_set_a_variable_counts(script, expected):
     assert shown(script) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ('a=(p q); show $a "${a[*]}"', "p|p q"),
+        ("e=; show ${e-no} ${e+yes} ${e:-'s t'}", "yes|s t"),
+        (": ${d:=build}; show $d", "build"),
+        ("x='a b,,c'; IFS=,; show $x", "a b||c"),
+        (
+            "x=one; show ${x/#o/O} ${x//[ne]/_} $(printf %5s a)",
+            "${some-output}|${some-output}|${some-output}",
+        ),
+        ("if test; then d=/; fi; show ${d:-build}", "${d}"),
+        ("a=(p); : ${a[$(show inside)]}", "inside"),
+    ],
+)
+def test_a_parameter_is_what_bash_makes_of_it_or_a_hole(script, expected):
+    assert shown(script) == [expected]

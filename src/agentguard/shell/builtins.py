@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Callable, Iterator
 
 from agentguard.shell import holes
@@ -159,11 +160,18 @@ def _formatted(process: Process, template: str, values: list[str]) -> Iterator[s
     while True:
         before = len(waiting)
         process.shell.record.charge(4 * len(template))
-        yield _FORMAT.sub(
-            lambda m: "%" if m[0] == "%%" else waiting.pop() if waiting else "", unescape(template)
-        )
+        yield _FORMAT.sub(lambda m: "%" if m[0] == "%%" else _converted(m[0], waiting), unescape(template))
         if len(waiting) in (0, before):
             return
+
+
+def _converted(conversion: str, waiting: list[str]) -> str:
+    value = waiting.pop() if waiting else ""
+    if conversion == "%q":
+        return shlex.quote(value)
+    if conversion in ("%s", "%b"):
+        return value if conversion == "%s" else unescape(value)
+    return holes.OUTPUT + holes.taints(value) if conversion[-1] in "sbqc" else holes.ANY_NAME
 
 
 @_builtin("printenv")

@@ -13,6 +13,7 @@ Substitute = Callable[[Substitution, Shell], str]
 
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+|\w+\.\.\w+(?:\.\.\w+)?)\}")
 _SPECIAL = re.compile(r"[{~ ]")
+_PATTERN = re.compile(r"[#%]|[^/]*[*?[]")  # in `${name/old/new}`, an `old` that is more than text
 _TILDE = re.compile(r"^(\w+=)?~([\w.+-]*)(?=/|$)")
 _OPEN, _COMMA, _CLOSE = "\ufdd4\ufdd5\ufdd6"  # stand in for braces and commas that are mere text
 _HIDE, _SHOW = str.maketrans("{,}", _OPEN + _COMMA + _CLOSE), str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
@@ -53,16 +54,29 @@ def _pieces(
         text = _with_home(part.text, shell) if first and not part.quoted else part.text
         if part.quoted or " " not in part.text:  # the grammar takes `[ ]` for one word
             return [text]
-        values = [text]
+        return [piece or None for piece in text.split(" ")] if split else [text]
+    if isinstance(part, Parameter):
+        values, quoted = _values(part, shell, substitute)
     else:
-        values = (
-            _values(part, shell, substitute) if isinstance(part, Parameter) else [substitute(part, shell)]
-        )
+        values, quoted = [substitute(part, shell)], part.quoted
+    if isinstance(part, Parameter) and part.name.endswith(("*", "*]")) and (quoted or not split):
+        return [shell.separators[:1].join(values)]
     if not split:
         return [" ".join(values)]
-    if part.quoted:
-        return list(values)
-    return [piece or None for piece in re.split(r"\s+", " ".join(values))]
+    return list(values) if quoted else [piece for value in values for piece in _split(value, shell)]
+
+
+def _split(value: str, shell: Shell) -> list[str | None]:
+    """White space in IFS only parts fields. Any other character in it ends one, even an empty one."""
+    separators = set(shell.separators)
+    if holes.OPEN in separators:
+        return [holes.OUTPUT + holes.taints(value)]
+    spaces = "".join(sorted(separators & set(" \t\n")))
+    others = "" if holes.OPEN in value else re.escape("".join(sorted(separators - set(spaces))))
+    gap = f"[{spaces}]*+" if spaces else ""
+    forms = [f"{gap}([{others}]){gap}" if others else "(?!)()", *[f"[{spaces}]+"] * bool(spaces)]
+    found = [*re.split("|".join(forms), value), None]
+    return [piece or ("" if end else None) for piece, end in zip(found[::2], found[1::2], strict=True)]
 
 
 def _with_home(text: str, shell: Shell) -> str:
@@ -75,26 +89,44 @@ def _with_home(text: str, shell: Shell) -> str:
     return (match[1] or "") + home + text[match.end() :]
 
 
-def _values(parameter: Parameter, shell: Shell, substitute: Substitute) -> list[str]:
+def _values(parameter: Parameter, shell: Shell, substitute: Substitute) -> tuple[list[str], bool]:
+    """And whether they count as quoted."""
     name, _, index = parameter.name.removesuffix("]").partition("[")
-    values = shell.lookup(name)
-    if index.isdecimal() and len(index) < 6:
-        values = values[int(index) : int(index) + 1]
-    operator = parameter.operator
+    values, operator, quoted = _items(name, index, shell), parameter.operator, parameter.quoted
     if not operator or operator.endswith("?"):
-        return values
+        return values, quoted
     word = joined(parameter.word, shell, substitute)
-    if operator[-1] in "-=":  # a variable that the call did not set is taken to be unset
-        return [word] if values in ([], [""], [holes.unset_variable(name)]) else values
+    if operator[-1] not in "-=+":
+        shell.record.charge(len(values) * _LONGEST_TRIMMED * (len(word) + 16))
+        return [_edited(value, operator, word) for value in values], quoted
+    missing = not any(values) and (operator[0] == ":" or not shell.variables.get(name))
     if operator[-1] == "+":
-        return [word] if any(values) else [""]
-    shell.record.charge(len(values) * _LONGEST_TRIMMED * (len(word) + 16))
-    return [_edited(value, operator, word) for value in values]
+        if name in shell.variables and holes.OPEN in "".join(values):  # it may be empty
+            return [holes.OUTPUT + holes.taints(word)], quoted
+        return ([""], quoted) if missing else ([word], quoted or parameter.word_quoted)
+    # A variable that the call did not set is taken to be unset.
+    if not (missing or (name not in shell.variables and values == [holes.unset_variable(name)])):
+        return values, quoted
+    if operator[-1] == "=":
+        shell.variables[name] = [word]
+    return [word], quoted or (parameter.word_quoted and operator[-1] == "-")
+
+
+def _items(name: str, index: str, shell: Shell) -> list[str]:
+    """An index that is not a plain number may give any item, so it counts as all of them."""
+    values = shell.lookup(name)
+    if name in ("@", "*") or len(index) > 5 or not (index or "0").isdecimal():
+        return shell.variables.get(name, values)
+    at = int(index or 0)
+    if at and holes.OPEN in (before := "".join(values[:at])):  # a hole may be any number of items
+        return [holes.OUTPUT + holes.taints(before + "".join(values[at:]))]
+    return values[at : at + 1] or [""]
 
 
 def _edited(value: str, operator: str, pattern: str) -> str:
-    if holes.OPEN in value or operator[0] not in "#%/" or len(value + pattern) > _LONGEST_TRIMMED:
-        return holes.OUTPUT + holes.taints(value)
+    unknown = holes.OPEN in value + pattern or (operator[0] == "/" and _PATTERN.match(pattern))
+    if unknown or operator[0] not in "#%/" or len(value + pattern) > _LONGEST_TRIMMED:
+        return holes.OUTPUT + holes.taints(value + pattern)
     if operator[0] == "/":
         old, _, new = pattern.partition("/")
         return value.replace(old, new, -1 if operator == "//" else 1) if old else value

@@ -218,7 +218,10 @@ class _Reader:
         if match is None:
             return syntax.Parameter("", quoted)
         prefix, name, index, operator, rest = match.groups("")
-        word: Word = [Text(rest.strip("'\""), False)]
+        if "$(" in index:
+            index, operator, rest = "", "[", index + operator + rest
+        quotes = '"' if quoted and operator.endswith(("-", "=", "+")) else "'\""
+        word: Word = [Text(rest.strip(quotes), False)]
         if "$" in rest:
             self._descend()
             inner = self.script([self.tree(as_quoted(rest.strip('"')))])
@@ -227,7 +230,8 @@ class _Reader:
             word = command.words[0] if isinstance(command, Simple) and command.words else []
         if prefix == "#":
             name = "#"
-        return syntax.Parameter(name + index, quoted, "!" if prefix == "!" else operator, word)
+        operator = "!" if prefix == "!" else operator
+        return syntax.Parameter(name + index, quoted, operator, word, rest.startswith(("'", '"')))
 
     def _descend(self) -> None:
         self._depth += 1

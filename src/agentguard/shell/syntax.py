@@ -16,6 +16,7 @@ class Parameter:
     quoted: bool
     operator: str = ""  # as `:-` in `${name:-word}`
     word: "Word" = field(default_factory=list)
+    word_quoted: bool = False
 
 
 @dataclass(slots=True)
