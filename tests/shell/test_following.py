@@ -50,3 +50,19 @@ def test_every_way_to_set_a_variable_counts(script, expected):
 )
 def test_a_parameter_is_what_bash_makes_of_it_or_a_hole(script, expected):
     assert shown(script) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("x=a; f() { local x=b; }; f; show $x", "a"),
+        ("x=a; x=b eval :; show $x", "a"),
+        ("f() { x=b; }; y=c f; show $x", "b"),
+        ("x=a; export y=b; z=c bash -c 'show $x $y $z'", "${x}|b|c"),
+        ("show() { :; }; bash -c 'show real'", "real"),
+        ("builtin export x=b; command cd /srv; show $x $PWD", "b|/srv"),
+        ("f() { show inside; }; time f", "inside"),
+    ],
+)
+def test_a_name_keeps_to_its_scope(script, expected):
+    assert shown(script) == [expected]

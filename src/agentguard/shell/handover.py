@@ -9,6 +9,7 @@ from agentguard.shell.languages import run_code, run_script
 from agentguard.shell.manual import Handover, catalog_name
 from agentguard.shell.process import Process
 from agentguard.shell.programs import Language
+from agentguard.shell.variables import start_anew
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
@@ -67,14 +68,19 @@ class Handed:
             flags = "".join(word for word in self._own if re.fullmatch("-[a-z]+", word))
             named = {"errexit"} if "e" in flags and process.name.endswith("sh") else set()
             shell.options = frozenset(named | {"pipefail"}.intersection(self._own))
+            start_anew(shell)
             return run_script(process, self._code, shell)
         argv = self._argv
         while argv and (assignment := _ASSIGNMENT.fullmatch(argv[0])):
             shell.variables[assignment[1]], argv = [assignment[2]], argv[1:]
-        if argv:
-            argv[0] = re.sub(r"(?<=\w)@[\w.^~-]+$", "", argv[0])  # as in `npx prisma@5`
-            return process.interpreter.command(argv, shell, process.stdin, process.masked)
-        return None
+            shell.exported |= {assignment[1]}
+        if not argv:
+            return None
+        argv[0] = re.sub(r"(?<=\w)@[\w.^~-]+$", "", argv[0])  # as in `npx prisma@5`
+        output = process.interpreter.command(argv, shell, process.stdin, process.masked)
+        if process.name in ("builtin", "command", "time"):  # these start no process of their own
+            process.shell.merge([shell])
+        return output
 
 
 def run_written(process: Process, content: str | None) -> str | None:
@@ -83,6 +89,7 @@ def run_written(process: Process, content: str | None) -> str | None:
         return None
     shell = process.inner()
     shell.positional = list(process.args)
+    start_anew(shell)
     if re.match(r"#!.*(python|node|ruby|perl)", content[:128]):
         process.runs()
         return run_code(process, content, shell) or holes.OUTPUT

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from agentguard.shell import holes, syntax
 from agentguard.shell.builtins import BUILTINS
@@ -13,7 +14,7 @@ from agentguard.shell.parser import parse
 from agentguard.shell.process import Process
 from agentguard.shell.state import Shell
 from agentguard.shell.status import whose_status_matters
-from agentguard.shell.variables import assign
+from agentguard.shell.variables import assign, declare, for_one_command, in_function
 
 _DECLARATIONS = {"export", "declare", "typeset", "local", "readonly"}
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/(.+)")
@@ -127,20 +128,25 @@ class Walker:
     def _simple(
         self, command: syntax.Simple, argv: list[str], shell: Shell, stdin: str | None, masked: bool
     ) -> str:
-        if command.assignments and argv and argv[0] not in _DECLARATIONS:
-            shell = shell.fork() if argv[0] not in BUILTINS else shell
-        for assignment in command.assignments:
-            self._assign(assignment, shell)
+        names = [assignment.name for assignment in command.assignments]
+        declares = bool(argv) and argv[0] in _DECLARATIONS
+        if declares:
+            declare(shell, argv, names)
+        with for_one_command(shell, names) if names and argv and not declares else nullcontext():
+            for assignment in command.assignments:
+                self._assign(assignment, shell)
+            return self._call(argv, shell, stdin, masked)
+
+    def _call(self, argv: list[str], shell: Shell, stdin: str | None, masked: bool) -> str:
+        if argv[1:] and argv[0] == "time" and argv[1] in shell.functions:
+            argv = argv[1:]
         if not argv or argv[0] not in shell.functions:
             return self.command(argv, shell, stdin, masked)
         if argv[0] in shell.calling:
             shell.unknown("a function that calls itself", argv[0])
             return holes.OUTPUT
-        outer = shell.positional, shell.calling
-        shell.positional, shell.calling = argv[1:], (*shell.calling, argv[0])
-        output = self._script(shell.functions[argv[0]], shell, stdin, masked)
-        shell.positional, shell.calling = outer
-        return output
+        with in_function(shell, argv):
+            return self._script(shell.functions[argv[0]], shell, stdin, masked)
 
     def _assign(self, assignment: syntax.Assignment, shell: Shell) -> None:
         if assignment.array:

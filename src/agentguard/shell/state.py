@@ -81,11 +81,14 @@ class Shell:
     remote: bool = False
     disposable: bool = False  # a new container, with nothing mounted
     calling: tuple[str, ...] = ()  # the functions that are running
+    exported: frozenset[str] = frozenset(("HOME", "PATH", "TMPDIR"))
+    shadowed: dict[str, list[str] | None] = field(default_factory=dict)  # by the running function's locals
 
     def fork(self) -> "Shell":
         self.record.charge(16 * (len(self.variables) + len(self.functions)))
         rest = self.positional, self.options, self.via, self.remote, self.disposable, self.calling
-        return Shell(self.record, self.cwd, dict(self.variables), dict(self.functions), *rest)
+        scope = self.exported, self.shadowed
+        return Shell(self.record, self.cwd, dict(self.variables), dict(self.functions), *rest, *scope)
 
     def wrapped(self, wrapper: str, *, remote: bool = False) -> "Shell":
         inner = self.fork()
@@ -99,6 +102,7 @@ class Shell:
         """After branches of which any may have run, only what they agree on is known."""
         first, *others = outcomes
         self.cwd = first.cwd if all(other.cwd == first.cwd for other in others) else holes.hole("PWD")
+        self.exported = frozenset.intersection(*(outcome.exported for outcome in outcomes))
         for outcome in outcomes:
             self.functions |= outcome.functions
         for name in {name for outcome in outcomes for name in outcome.variables}:
