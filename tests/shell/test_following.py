@@ -66,3 +66,21 @@ def test_a_parameter_is_what_bash_makes_of_it_or_a_hole(script, expected):
 )
 def test_a_name_keeps_to_its_scope(script, expected):
     assert shown(script) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("x=a; test && x=b; show $x", ["${x}", "b"]),
+        ("x=a; test && x=b && show $x || show $x", ["b", "${x}"]),
+        ("cd src && x=b; show $x", ["b"]),
+        ("for x in a b; do break; done; show $x", ["${x}", "b"]),
+        ("x=a; f() { test || return; x=b; }; f; show $x", ["${x}", "b"]),
+        ("x=a; while test; do show $x; show same; x=b; done", ["a", "same", "${x}"]),
+        ("i=0; while test; do show f$i; i=$((i + 1)); done", ["f0", "f?*"]),
+        ("y=a; while read y; do :; done <<< a; show $y", ["${y}", "a"]),
+        ("x=a; case 1 in 1) x=b;& 2) show $x;; esac", ["b", "a"]),
+    ],
+)
+def test_what_may_be_skipped_or_repeated_leaves_a_hole_beside_the_likely_value(script, expected):
+    assert shown(script) == expected

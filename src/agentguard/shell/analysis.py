@@ -24,13 +24,22 @@ _LONGEST_OUTLINE = 40  # lines
 
 def analyse(text: str, site: Site, catalog: Catalog) -> tuple[Effect, ...]:
     """The effects in the order in which they would happen. What cannot be understood is `unknown`."""
+    records: list[Record] = []
 
     def run(process: Process) -> None:
         _check(text)
+        record = process.shell.record
+        record.straight = bool(records)
+        records.append(record)
         if holes.CREDENTIAL in process.interpreter.text(text, process.shell, None, False):
-            _note_printed_credential(process.shell.record)
+            _note_printed_credential(record)
 
-    return observe("bash", run, site, catalog)
+    effects = observe("bash", run, site, catalog)
+    if records and records[0].doubted and any("${" in "".join((each.target, *each.args)) for each in effects):
+        # A hole must not hide the likely value, as in `test && flag=--force; git push $flag`.
+        seen = set(effects)
+        effects += tuple(each for each in observe("bash", run, site, catalog) if each not in seen)
+    return effects
 
 
 def observe(name: str, act: Callable[[Process], None], site: Site, catalog: Catalog) -> tuple[Effect, ...]:

@@ -109,6 +109,14 @@ def _read(process: Process) -> str:
 @_builtin("exit", "return")
 def _exit(process: Process) -> str:
     process.shell.record.exited |= list(process.args) in ([], ["0"])
+    if process.name == "return":
+        process.shell.record.returned.append(process.shell.fork())
+    return ""
+
+
+@_builtin("break", "continue")
+def _break(process: Process) -> str:
+    process.shell.record.broken.append(process.shell.fork())
     return ""
 
 

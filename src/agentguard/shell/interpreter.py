@@ -10,10 +10,12 @@ from agentguard.shell.effects import Kind, Tag
 from agentguard.shell.expansion import expand, joined
 from agentguard.shell.invocation import invoke
 from agentguard.shell.limits import MAX_WORDS, AnalysisError
+from agentguard.shell.loops import turns
 from agentguard.shell.parser import parse
+from agentguard.shell.paths import is_glob
 from agentguard.shell.process import Process
 from agentguard.shell.state import Shell
-from agentguard.shell.status import whose_status_matters
+from agentguard.shell.status import succeeds, whose_status_matters
 from agentguard.shell.variables import assign, declare, for_one_command, in_function
 
 _DECLARATIONS = {"export", "declare", "typeset", "local", "readonly"}
@@ -44,6 +46,8 @@ class Walker:
 
     def _script(self, script: syntax.Script, shell: Shell, stdin: str | None, masked: bool) -> str:
         outputs = []
+        skipped: list[Shell] = []  # as it was before each part of an `&&` or `||` list that need not run
+        joint = ";"
         for pipeline, matters, matters_with_errexit in zip(
             script, *whose_status_matters(script), strict=True
         ):
@@ -52,6 +56,11 @@ class Walker:
                 self._pipeline(pipeline, shell.fork() if pipeline.then == "&" else shell, stdin, hidden)
             )
             shell.record.charge(len(outputs[-1]))
+            if pipeline.then != joint:
+                shell.rejoin(skipped)
+                skipped, joint = [], pipeline.then
+            if joint == "||" or (joint == "&&" and not succeeds(pipeline)):
+                skipped.append(shell.fork())
         return "".join(outputs)
 
     def _pipeline(self, pipeline: syntax.Pipeline, shell: Shell, stdin: str | None, masked: bool) -> str:
@@ -115,10 +124,11 @@ class Walker:
             match command:
                 case syntax.Group(body, subshell):
                     return self._script(body, shell.fork() if subshell else shell, stdin, masked)
-                case syntax.Loop():
-                    return self._loop(command, shell, stdin, masked)
-                case syntax.Choice("while") if stdin:  # as in `... | while read name`
-                    return "".join(self._choice(command, shell, line) for line in stdin.splitlines())
+                case syntax.Loop() | syntax.Choice("while"):
+                    broken, shell.record.broken = shell.record.broken, []
+                    output = self._loop(command, shell, stdin, masked)
+                    shell.record.broken = broken
+                    return output
                 case syntax.Choice():
                     return self._choice(command, shell, stdin)
                 case syntax.Function(name, body):
@@ -155,15 +165,24 @@ class Walker:
             values = ["".join(joined(word, shell, self._substitute) for word in assignment.words)]
         assign(shell, assignment, values)
 
-    def _loop(self, loop: syntax.Loop, shell: Shell, stdin: str | None, masked: bool) -> str:
+    def _loop(self, loop: syntax.Loop | syntax.Choice, shell: Shell, stdin: str | None, masked: bool) -> str:
+        if isinstance(loop, syntax.Choice):
+            lines = stdin.splitlines() if stdin else [stdin]  # as in `... | while read name`
+            output = turns(shell, lines, lambda line: self._choice(loop, shell, line), counted=False)
+            if stdin:
+                with shell.record.again():  # the test that ends it finds no more input
+                    self._script(loop.arms[0][0], ended := shell.fork(), "", masked=True)
+                shell.rejoin([ended])
+            return output
         values = self._words(loop.words, shell)
         masked = masked or (len(values) > 1 and "errexit" not in shell.options)
-        outputs = []
-        for value in values:
+
+        def turn(value: str) -> str:
             shell.variables[loop.variable] = [value]
             with shell.record:
-                outputs.append(self._script(loop.body, shell, stdin, masked))
-        return "".join(outputs)
+                return self._script(loop.body, shell, stdin, masked)
+
+        return turns(shell, values, turn, counted=not any(holes.OPEN in v or is_glob(v) for v in values))
 
     def _choice(self, choice: syntax.Choice, shell: Shell, stdin: str | None) -> str:
         outputs, outcomes = [], []

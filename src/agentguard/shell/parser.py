@@ -122,13 +122,21 @@ class _Reader:
         if kind == "c_style_for_statement":
             return syntax.Choice("while", [(self._arithmetic(children[:-1]), self.script(children[-1:]))])
         if kind == "case_statement":
-            branches = [self.script(item.children) for item in children if item.type == "case_item"]
-            subject = self._embedded(node.children_by_field_name("value"))
-            return syntax.Choice("case", [(subject, []), *(([], branch) for branch in branches)])
+            return self._case(node)
         if kind == "test_command" or children[0].type == "((":
             read = self._arithmetic if children[0].type == "((" else self._embedded
             return syntax.Choice("test", [(read(children), [])])
         return syntax.Group(self.script(children), subshell=kind == "subshell")
+
+    def _case(self, node: Node) -> syntax.Choice:
+        words, branches = node.children_by_field_name("value"), list[Script]()
+        for item in reversed([child for child in node.children if child.type == "case_item"]):
+            patterns = item.children_by_field_name("value")
+            words += patterns
+            body = self.script(child for child in item.children if child not in patterns)
+            falls_through = branches and item.children[-1].type in (";&", ";;&")
+            branches.insert(0, body + branches[0] if falls_through else body)
+        return syntax.Choice("case", [(self._embedded(words), []), *(([], branch) for branch in branches)])
 
     def _arms(self, node: Node) -> Iterator[tuple[Script, Script]]:
         children = node.children

@@ -1,5 +1,8 @@
 """What an analysis knows as it goes: the effects so far, and each shell's variables and folder."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from agentguard.shell import holes
@@ -10,6 +13,7 @@ from agentguard.shell.places import locate
 from agentguard.shell.programs import Catalog
 from agentguard.shell.syntax import Script
 
+_NUMBER = re.compile(rf"\d+|{re.escape(holes.ANY_NAME)}")
 _USUAL = {
     **dict.fromkeys(("TMPDIR", "TMP", "TEMP", "RUNNER_TEMP"), "/tmp"),
     **dict.fromkeys(("$", "!", "?", "#", "RANDOM", "PPID", "UID", "SECONDS", "USER"), holes.ANY_NAME),
@@ -32,6 +36,10 @@ class Record:
     effects: list[Effect] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # what the call itself has written
     begun: set[str] = field(default_factory=set)  # input of which `read` has taken some
+    broken: list["Shell"] = field(default_factory=list)  # as at each `break` and `continue` of open loops
+    returned: list["Shell"] = field(default_factory=list)  # and at each `return` of running functions
+    straight: bool = False  # nothing is taken to be skipped, or to be repeated
+    doubted: bool = False  # something might be, and so a value was given up
     exited: bool = False  # it may have ended already, with status 0
     _commands: int = 0
     _depth: int = 0
@@ -50,6 +58,15 @@ class Record:
                 self.effects[index] = replace(
                     effect, tags=tuple(tag for tag in effect.tags if tag != Tag.SECRET)
                 )
+
+    @contextmanager
+    def again(self) -> Iterator[None]:
+        """Around what has been walked before. Only its new effects are kept."""
+        count = len(self.effects)
+        self.charge(64 * count)
+        yield
+        known = set(self.effects[:count])
+        self.effects[count:] = [effect for effect in self.effects[count:] if effect not in known]
 
     def charge(self, characters: int) -> None:
         self._work += characters
@@ -98,17 +115,28 @@ class Shell:
             inner.remote, inner.cwd, inner.variables = True, "~", {"HOME": ["~"]}
         return inner
 
+    def rejoin(self, skipped: list["Shell"]) -> None:
+        """With itself as it was wherever the rest may have been skipped. Each `cd` is taken to be reached."""
+        if skipped and not self.record.straight:
+            ran = self.fork()
+            self.merge([*skipped, ran])
+            self.cwd = ran.cwd
+            self.record.doubted |= self.variables != ran.variables
+
     def merge(self, outcomes: list["Shell"]) -> None:
         """After branches of which any may have run, only what they agree on is known."""
         first, *others = outcomes
         self.cwd = first.cwd if all(other.cwd == first.cwd for other in others) else holes.hole("PWD")
         self.exported = frozenset.intersection(*(outcome.exported for outcome in outcomes))
+        self.positional = first.positional if all(o.positional == first.positional for o in others) else None
         for outcome in outcomes:
             self.functions |= outcome.functions
         for name in {name for outcome in outcomes for name in outcome.variables}:
             values = [outcome.variables.get(name, []) for outcome in outcomes]
             if values.count(values[0]) == len(values):
                 self.variables[name] = values[0]
+            elif all(len(value) == 1 and _NUMBER.fullmatch(value[0]) for value in values if value):
+                self.variables[name] = [holes.ANY_NAME if all(values) else holes.hole(name)]
             else:
                 tainted = holes.taints("".join(text for value in values for text in value))
                 self.variables[name] = [holes.hole(name) + tainted]

@@ -20,6 +20,17 @@ def whose_status_matters(script: syntax.Script) -> tuple[list[bool], list[bool]]
     return plain[::-1], errexit[::-1]
 
 
+def succeeds(pipeline: syntax.Pipeline) -> bool:
+    """Whether it is taken to, as what only sets up the shell is."""
+    command = pipeline.stages[-1].command
+    if pipeline.negated or not isinstance(command, syntax.Simple):
+        return False
+    parts = (part for each in command.assignments for word in each.words for part in word)
+    if not command.words:
+        return not any(isinstance(part, syntax.Substitution) for part in parts)
+    return _literal(pipeline)[:1] in (["cd"], ["export"], ["set"])
+
+
 def _literal(pipeline: syntax.Pipeline) -> list[str]:
     command = pipeline.stages[-1].command
     if isinstance(command, syntax.Group) and command.body and not command.subshell:

@@ -50,7 +50,10 @@ def for_one_command(shell: Shell, names: Sequence[str]) -> Iterator[None]:
 def in_function(shell: Shell, argv: Sequence[str]) -> Iterator[None]:
     outer = shell.positional, shell.calling, shell.shadowed
     shell.positional, shell.calling, shell.shadowed = list(argv[1:]), (*shell.calling, argv[0]), {}
+    returned, shell.record.returned = shell.record.returned, []
     yield
+    shell.rejoin(shell.record.returned)
+    shell.record.returned = returned
     _restore(shell, shell.shadowed)
     shell.positional, shell.calling, shell.shadowed = outer
 
