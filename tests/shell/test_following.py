@@ -84,3 +84,8 @@ def test_a_name_keeps_to_its_scope(script, expected):
 )
 def test_what_may_be_skipped_or_repeated_leaves_a_hole_beside_the_likely_value(script, expected):
     assert shown(script) == expected
+
+
+def test_a_trap_finds_the_variables_and_functions_that_come_after_it():
+    assert shown("x=a; trap 'show $x' EXIT; true; x=b") == ["a", "b"]
+    assert shown("trap tidy EXIT; tidy() { show late; }") == ["late"]

@@ -9,7 +9,8 @@ from agentguard.shell import holes
 from agentguard.shell.effects import Kind
 from agentguard.shell.languages import run_script
 from agentguard.shell.parser import set_by_arithmetic, unescape
-from agentguard.shell.process import Process
+from agentguard.shell.process import Interpreter, Process
+from agentguard.shell.state import Shell
 
 Builtin = Callable[[Process], str]
 BUILTINS: dict[str, Builtin] = {}
@@ -132,7 +133,27 @@ def _eval(process: Process) -> str:
 @_builtin("trap")
 def _trap(process: Process) -> str:
     code = _operands(process)[:-1][:1]
-    return process.interpreter.text(code[0], process.inner(), None, True) if code and code != ["-"] else ""
+    if not code or code == ["-"]:
+        return ""
+    process.shell.traps += (code[0],)
+    return process.interpreter.text(code[0], _in_trap(process.shell), None, True)
+
+
+def spring_traps(shell: Shell, interpreter: Interpreter) -> None:
+    """A trap may run after any command, and finds the variables, functions and folder of that time."""
+    inner = _in_trap(shell)
+    now = inner.cwd, dict(inner.variables), dict(inner.functions), inner.positional
+    if now != shell.trapped:
+        shell.trapped = now
+        for code in shell.traps:
+            with shell.record.again():
+                interpreter.text(code, inner.fork(), None, True)
+
+
+def _in_trap(shell: Shell) -> Shell:
+    inner = shell.wrapped("trap")
+    inner.shadowed = {}
+    return inner
 
 
 @_builtin("source", ".")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from agentguard.shell import holes, syntax
-from agentguard.shell.builtins import BUILTINS
+from agentguard.shell.builtins import BUILTINS, spring_traps
 from agentguard.shell.effects import Kind, Tag
 from agentguard.shell.expansion import expand, joined
 from agentguard.shell.invocation import invoke
@@ -61,6 +61,8 @@ class Walker:
                 skipped, joint = [], pipeline.then
             if joint == "||" or (joint == "&&" and not succeeds(pipeline)):
                 skipped.append(shell.fork())
+            if shell.traps:
+                spring_traps(shell, self)
         return "".join(outputs)
 
     def _pipeline(self, pipeline: syntax.Pipeline, shell: Shell, stdin: str | None, masked: bool) -> str:

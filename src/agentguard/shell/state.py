@@ -100,6 +100,8 @@ class Shell:
     calling: tuple[str, ...] = ()  # the functions that are running
     exported: frozenset[str] = frozenset(("HOME", "PATH", "TMPDIR"))
     shadowed: dict[str, list[str] | None] = field(default_factory=dict)  # by the running function's locals
+    traps: tuple[str, ...] = ()  # a fork has none
+    trapped: object = None  # all that bore on them when they were last walked
 
     def fork(self) -> "Shell":
         self.record.charge(16 * (len(self.variables) + len(self.functions)))
@@ -131,6 +133,7 @@ class Shell:
         self.positional = first.positional if all(o.positional == first.positional for o in others) else None
         for outcome in outcomes:
             self.functions |= outcome.functions
+            self.traps += tuple(code for code in outcome.traps if code not in self.traps)
         for name in {name for outcome in outcomes for name in outcome.variables}:
             values = [outcome.variables.get(name, []) for outcome in outcomes]
             if values.count(values[0]) == len(values):
