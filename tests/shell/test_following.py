@@ -89,3 +89,10 @@ def test_what_may_be_skipped_or_repeated_leaves_a_hole_beside_the_likely_value(s
 def test_a_trap_finds_the_variables_and_functions_that_come_after_it():
     assert shown("x=a; trap 'show $x' EXIT; true; x=b") == ["a", "b"]
     assert shown("trap tidy EXIT; tidy() { show late; }") == ["late"]
+
+
+def test_an_alias_is_unknown_once_it_is_used():
+    assert [each.target for each in effects("alias ls='show a'\nls") if each.kind == "unknown"] == [
+        "an alias"
+    ]
+    assert all(each.kind != "unknown" for each in effects("alias ll='ls -l'\nls"))

@@ -74,6 +74,12 @@ def _declare(process: Process) -> str:
     return holes.ENVIRONMENT if "-p" in process.args else ""
 
 
+@_builtin("alias")
+def _alias(process: Process) -> str:
+    process.shell.record.aliases |= {word.partition("=")[0] for word in process.args if "=" in word}
+    return ""
+
+
 @_builtin("let")
 def _let(process: Process) -> str:
     process.shell.variables |= {name: [holes.ANY_NAME] for name in set_by_arithmetic(" ".join(process.args))}

@@ -150,6 +150,8 @@ class Walker:
             return self._call(argv, shell, stdin, masked)
 
     def _call(self, argv: list[str], shell: Shell, stdin: str | None, masked: bool) -> str:
+        if argv and argv[0] in shell.record.aliases:  # whether bash expands it depends on how it was started
+            shell.unknown("an alias", argv[0])
         if argv[1:] and argv[0] == "time" and argv[1] in shell.functions:
             argv = argv[1:]
         if not argv or argv[0] not in shell.functions:

@@ -40,6 +40,7 @@ class Record:
     returned: list["Shell"] = field(default_factory=list)  # and at each `return` of running functions
     straight: bool = False  # nothing is taken to be skipped, or to be repeated
     doubted: bool = False  # something might be, and so a value was given up
+    aliases: set[str] = field(default_factory=set)
     exited: bool = False  # it may have ended already, with status 0
     _commands: int = 0
     _depth: int = 0
