@@ -96,3 +96,16 @@ def test_an_alias_is_unknown_once_it_is_used():
         "an alias"
     ]
     assert all(each.kind != "unknown" for each in effects("alias ll='ls -l'\nls"))
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("f() { show $2; }; f $(list) b", "${some-output}"),
+        ('f() { show $2; }; f "$(list)" b', "b"),
+        ("f() { shift; show $1; }; f $(list) b", "${1}"),
+        ("echo a > file; show $(< file)", "a"),
+    ],
+)
+def test_words_are_counted_only_as_far_as_their_number_is_known(script, expected):
+    assert shown(script) == [expected]

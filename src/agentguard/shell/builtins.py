@@ -95,7 +95,8 @@ def _unset(process: Process) -> str:
 @_builtin("shift")
 def _shift(process: Process) -> str:
     shell = process.shell
-    shell.positional = shell.positional[1:] if shell.positional and not process.args else None
+    words = shell.positional or []
+    shell.positional = words[1:] if words and not (process.args or words[0] in shell.record.loose) else None
     return ""
 
 

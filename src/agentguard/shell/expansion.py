@@ -37,9 +37,11 @@ def expand(word: Word, shell: Shell, substitute: Substitute, *, split: bool = Tr
         fields += pieces[1:]
     found = [field for field in fields if field is not None]
     if braces:
-        return [
+        found = [
             _with_home(each, shell).translate(_SHOW) for field in found for each in _unbraced(field, shell)
         ]
+    if split and not all(isinstance(part, Text) or part.quoted for part in word):
+        shell.record.loose.update(field for field in found if holes.OPEN in field)
     return found
 
 
@@ -117,10 +119,7 @@ def _items(name: str, index: str, shell: Shell) -> list[str]:
     values = shell.lookup(name)
     if name in ("@", "*") or len(index) > 5 or not (index or "0").isdecimal():
         return shell.variables.get(name, values)
-    at = int(index or 0)
-    if at and holes.OPEN in (before := "".join(values[:at])):  # a hole may be any number of items
-        return [holes.OUTPUT + holes.taints(before + "".join(values[at:]))]
-    return values[at : at + 1] or [""]
+    return [shell.item(values, int(index or 0))]
 
 
 def _edited(value: str, operator: str, pattern: str) -> str:

@@ -204,10 +204,17 @@ class _Reader:
         if kind == "expansion":
             return [self._parameter(_text(node).strip(), quoted)]
         if kind in _SUBSTITUTIONS:
-            return [syntax.Substitution(self.script(node.children), quoted, node.children[0].type)]
+            return [syntax.Substitution(self._substituted(node), quoted, node.children[0].type)]
         if kind == "arithmetic_expansion":
             return [syntax.Substitution(self._arithmetic(node.children), quoted, "$((")]
         return [Text(_text(node), False)]
+
+    def _substituted(self, node: Node) -> Script:
+        script = self.script(node.children)
+        match script:
+            case [syntax.Pipeline([Stage(Simple([], []) as command, [syntax.Redirect("<")])])]:
+                command.words.append([Text("cat", True)])  # as `$(< file)` means
+        return script
 
     def _string(self, node: Node) -> Word:
         """Text is cut from the source, since the grammar's own pieces leave out white space."""

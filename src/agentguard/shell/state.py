@@ -41,6 +41,7 @@ class Record:
     straight: bool = False  # nothing is taken to be skipped, or to be repeated
     doubted: bool = False  # something might be, and so a value was given up
     aliases: set[str] = field(default_factory=set)
+    loose: set[str] = field(default_factory=set)  # words with a hole that may stand for none, or several
     exited: bool = False  # it may have ended already, with status 0
     _commands: int = 0
     _depth: int = 0
@@ -144,6 +145,8 @@ class Shell:
             else:
                 tainted = holes.taints("".join(text for value in values for text in value))
                 self.variables[name] = [holes.hole(name) + tainted]
+                if any(len(value) > 1 for value in values):
+                    self.record.loose.update(self.variables[name])
 
     def lookup(self, name: str) -> list[str]:
         if name in self.variables:
@@ -151,10 +154,15 @@ class Shell:
         if self.positional is not None and name in ("@", "*"):
             return self.positional
         if self.positional is not None and name.isdecimal() and len(name) < 5 and int(name):
-            return self.positional[int(name) - 1 : int(name)] or [""]
+            return [self.item(self.positional, int(name) - 1)]
         site = self.record.site
         given = {"PWD": self.cwd, "HOME": site.home, "AGENTGUARD_HOME": site.guard_home}
         return [given.get(name) or _USUAL.get(name) or holes.unset_variable(name)]
+
+    def item(self, values: list[str], at: int) -> str:
+        if self.record.loose.isdisjoint(values[: at + 1]):
+            return "".join(values[at : at + 1])
+        return holes.OUTPUT + holes.taints("".join(values)) if at else values[0]
 
     @property
     def separators(self) -> str:

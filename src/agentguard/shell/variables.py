@@ -15,6 +15,9 @@ def assign(shell: Shell, assignment: Assignment, values: list[str]) -> None:
     before = shell.variables.get(name, []) if known else shell.lookup(name)
     if assignment.array:
         values = before + values if assignment.appends else values
+    elif assignment.index and not shell.record.loose.isdisjoint(before):
+        values = [holes.OUTPUT + holes.taints("".join(before + values))]
+        shell.record.loose.update(values)
     else:
         at = int(index) if index.isdecimal() and len(index) < 6 else len(before)
         kept = "".join(before[at : at + 1]) if assignment.appends else ""
