@@ -109,3 +109,9 @@ def test_an_alias_is_unknown_once_it_is_used():
 )
 def test_words_are_counted_only_as_far_as_their_number_is_known(script, expected):
     assert shown(script) == [expected]
+
+
+def test_a_variable_inside_a_word_and_braces_in_a_declaration_are_no_plain_text():
+    assert shown('set -- p; x=a; show k=v$x$1 ${x}$x$xé ${x}"\'"$1') == ["k=vap|aaaé|a'p"]
+    assert shown("export x={a,b}; show $x") == ["${some-output}"]
+    assert shown("y='p q'; show {a,b}$y") == ["ap|q|bp|q"]

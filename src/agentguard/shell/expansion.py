@@ -25,7 +25,7 @@ def expand(word: Word, shell: Shell, substitute: Substitute, *, split: bool = Tr
     only = word[0] if len(word) == 1 else None
     if isinstance(only, Text) and (only.quoted or not _SPECIAL.search(only.text)):
         return [only.text]
-    braces = split and any(isinstance(part, Text) and not part.quoted and "{" in part.text for part in word)
+    braces = split and has_braces(word)
     fields: list[str | None] = [None]  # None is a field that nothing has begun
     for index, part in enumerate(word):
         pieces = _pieces(part, shell, substitute, split=split, first=index == 0)
@@ -36,13 +36,16 @@ def expand(word: Word, shell: Shell, substitute: Substitute, *, split: bool = Tr
             fields[-1] = (fields[-1] or "") + pieces[0]
         fields += pieces[1:]
     found = [field for field in fields if field is not None]
-    if braces:
-        found = [
-            _with_home(each, shell).translate(_SHOW) for field in found for each in _unbraced(field, shell)
-        ]
+    if braces:  # they come before splitting, so each choice has all the fields
+        choices = (_with_home(each, shell).translate(_SHOW) for each in _unbraced("\0".join(found), shell))
+        found = [field for choice in choices for field in choice.split("\0")]
     if split and not all(isinstance(part, Text) or part.quoted for part in word):
         shell.record.loose.update(field for field in found if holes.OPEN in field)
     return found
+
+
+def has_braces(word: Word) -> bool:
+    return any(isinstance(part, Text) and not part.quoted and "{" in part.text for part in word)
 
 
 def joined(word: Word, shell: Shell, substitute: Substitute) -> str:

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from agentguard.shell import holes, syntax
 from agentguard.shell.builtins import BUILTINS, spring_traps
 from agentguard.shell.effects import Kind, Tag
-from agentguard.shell.expansion import expand, joined
+from agentguard.shell.expansion import expand, has_braces, joined
 from agentguard.shell.invocation import invoke
 from agentguard.shell.limits import MAX_WORDS, AnalysisError
 from agentguard.shell.loops import turns
@@ -146,7 +146,7 @@ class Walker:
             declare(shell, argv, names)
         with for_one_command(shell, names) if names and argv and not declares else nullcontext():
             for assignment in command.assignments:
-                self._assign(assignment, shell)
+                self._assign(assignment, shell, declares)
             return self._call(argv, shell, stdin, masked)
 
     def _call(self, argv: list[str], shell: Shell, stdin: str | None, masked: bool) -> str:
@@ -162,11 +162,13 @@ class Walker:
         with in_function(shell, argv):
             return self._script(shell.functions[argv[0]], shell, stdin, masked)
 
-    def _assign(self, assignment: syntax.Assignment, shell: Shell) -> None:
+    def _assign(self, assignment: syntax.Assignment, shell: Shell, declared: bool) -> None:
         if assignment.array:
             values = self._words(assignment.words, shell)
         else:
             values = ["".join(joined(word, shell, self._substitute) for word in assignment.words)]
+            if declared and any(map(has_braces, assignment.words)):  # each choice is assigned in turn
+                values = [holes.OUTPUT + holes.taints(values[0])]
         assign(shell, assignment, values)
 
     def _loop(self, loop: syntax.Loop | syntax.Choice, shell: Shell, stdin: str | None, masked: bool) -> str:

@@ -3,7 +3,8 @@
 It drops what follows `<<EOF;`, ends a heredoc at any line that begins with the delimiter, misses backticks
 in heredocs, joins two backtick substitutions into one, and reads a backslash at either end of a line
 wrongly. So heredocs become quoted words, backticks become `$(...)`, and escapes become quotes. It also
-takes `time {` for a plain command, and whatever follows an argument `==` for a pattern.
+takes `time {` for a plain command, and whatever follows an argument `==` for a pattern, and
+some variables in the middle of a word for text.
 """
 
 import re
@@ -13,7 +14,7 @@ from agentguard.shell.limits import MAX_DEPTH, AnalysisError
 INPUT = "\ufdd2"  # `<` with a word that begins so gives the word itself as input
 QUOTE = "\ufdd3"  # a single quote inside single quotes
 
-_NEEDED = re.compile(r"[\\`]|<[<>]|\$(?![\w{(])|=[=~]|!\s|time\s")
+_NEEDED = re.compile(r"[\\`]|<[<>]|\$(?![\w{(])|=[=~]|!\s|time\s|(?:[^\s\"=(]|\S\")\$\w")
 _IN_CODE = re.compile(
     r"""
       (?P<kept> '[^']*' | \$'(?:[^'\\]|\\.)*+' | \$[$#?!@*-] )
@@ -23,6 +24,7 @@ _IN_CODE = re.compile(
     | (?P<herestring> <<<[ \t]* )
     | (?P<heredoc> <<-?[ \t]* (?:'[^'\n]*' | "[^"\n]*" | \\. | [^\s;&|<>()'"\\])++ )
     | (?P<quote> \$?" )
+    | (?P<variable> (?<=[^\s=(]) \$(?:[A-Za-z_][A-Za-z0-9_]*+|[0-9]) )
     | (?P<dollar> \$(?![\w{(\[]) )
     | (?P<prefix> (?<![^\s;&|(]) (?:!|time) [ \t]+ (?=(?:\{|for|while|until|if|case)\s) )
     | (?P<bracket> (?<![^\s;&|(]) \[\[?(?=\s) | (?<=\s)\]\]? )
@@ -119,7 +121,7 @@ class _Speller:
                 return self.quoted()
             case "dollar":
                 return "'$'"
-        return ">>" if token == "<>" else token
+        return f"${{{token[1:]}}}" if kind == "variable" else ">>" if token == "<>" else token
 
     def _backticks(self, token: str) -> str:
         inner = re.sub(r"\\([`$\\])", r"\1", token[1:-1])
