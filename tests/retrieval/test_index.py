@@ -136,6 +136,25 @@ async def test_workers_share_the_embedding_and_take_over_from_one_that_died(data
     assert (sum(bool(hit.dense) for hit in found.hits), found.shortfalls) == (len(MANY), ())
 
 
+async def test_an_edit_does_not_wait_behind_a_large_import(database, models, monkeypatch):
+    index, embedder, embedded = Index(database, models), await models.embedder.get(), []
+    embed, query = embedder.embed, Query(BY_MEANING_ALONE, limit=100)
+    monkeypatch.setattr(embedder, "embed", lambda text: embedded.append(text) or embed(text))
+    await index.put(OURS, [*MANY[5:], *(Document(f"m{n}", f"job {n} ended") for n in range(20))])
+    await index.put(OURS, FAILURES[:1])
+    key, _ = await store.head(database, OURS)
+    await index._embed_next(embedder, await index._vectors_of(embedder), key)
+    found = await index.search([OURS], query)
+    assert (ids(found)[0], "has 69 to go" in str(found.shortfalls[0])) == ("disk", True)
+
+    await index.put(OURS, [Document("disk", "a wrong refund")])
+    await index.embed_pending()
+    found = await index.search([OURS], Query("a wrong refund", limit=100))
+    assert (found.hits[0].dense.score, found.shortfalls) == (pytest.approx(1, abs=1e-3), ())
+    assert sum(bool(hit.dense) for hit in found.hits) == 85
+    assert embedded.count("job 19 ended") == 1
+
+
 async def test_embedding_that_is_cancelled_holds_up_nobody(database, narrow_model, monkeypatch):
     models, loop = Models(narrow_model), asyncio.get_running_loop()
     index, embedder = Index(database, models), await models.embedder.get()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+import numpy as np
 import structlog
 
 from agentguard.errors import UnavailableError
@@ -26,6 +27,8 @@ READ_AT_ONCE = 500
 EMBEDDED_AT_ONCE = 16
 WORTH_THE_WAIT = 64
 """So few changes are embedded by the search that meets them."""
+OUT_OF_TURN = 1000
+"""So many of the latest changes go first, so that an edit does not wait behind a large import."""
 SWEEP_SECONDS = 5.0
 IN_USE_SECONDS = 600.0
 log = structlog.get_logger()
@@ -138,17 +141,23 @@ class Index:
             if (after := await vectors.claim(key)) is None:
                 return False
             try:
-                changes = await store.changes(self._database, key, after=after, limit=EMBEDDED_AT_ONCE)
+                newest = await vectors.newest_lacking(
+                    key, after=after + WORTH_THE_WAIT, among=OUT_OF_TURN, limit=EMBEDDED_AT_ONCE
+                )
+                changes = newest or await store.changes(
+                    self._database, key, after=after, limit=EMBEDDED_AT_ONCE
+                )
+                done = await vectors.beyond(key, after)
                 embedded = {
                     change.revision: await asyncio.to_thread(embedder.embed, change.document.text)
                     for change in changes
-                    if change.document
+                    if change.document and change.revision not in done
                 }
             except asyncio.CancelledError:
                 with suppress(UnavailableError):
                     await vectors.advance(key, after, [], {})  # gives up the claim
                 raise
-            await vectors.advance(key, after, changes, embedded)
+            await vectors.advance(key, after, changes, embedded, in_turn=not newest)
             return bool(changes)
 
     async def _nearest(
@@ -165,8 +174,11 @@ class Index:
                 behind = await vectors.progress()
                 if not advanced:
                     break
-            embedded = mask[: behind[key] + 1] if key in behind else mask
-            waiting += int(mask[len(embedded) :].sum())
+            embedded = mask
+            if key in behind:
+                revisions, early = np.arange(len(mask)), await vectors.beyond(key, behind[key])
+                embedded = mask & ((revisions <= behind[key]) | np.isin(revisions, list(early)))
+            waiting += int(mask.sum() - embedded.sum())
             matches += [
                 Match(copy.collection, document, score)
                 for revision, score in (await vectors.nearest(key, wanted, embedded, count)).items()

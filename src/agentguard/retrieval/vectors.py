@@ -9,6 +9,7 @@ from psycopg import sql
 
 from agentguard.errors import UnavailableError
 from agentguard.ledger.database import Database, rows_of
+from agentguard.retrieval.documents import Document
 from agentguard.retrieval.onnx import Embedder, Vector
 from agentguard.retrieval.postings import Mask
 from agentguard.retrieval.store import Change
@@ -24,6 +25,18 @@ ORDER BY score DESC, revision DESC LIMIT %(count)s
 _APPROXIMATE = f"""
 {_SIMILARITY} FROM {{vectors}} WHERE collection = %(key)s AND get_bit(%(mask)b, least(revision, %(end)s)) = 1
 ORDER BY embedding OPERATOR({{home}}.<#>) %(wanted)s::{{home}}.vector LIMIT %(count)s
+"""
+_NEWEST_LACKING = """
+SELECT revision, id, text FROM documents JOIN (
+    SELECT revision - %(among)s AS recent FROM collections WHERE key = %(key)s
+) AS head ON revision > greatest(recent, %(after)s)
+WHERE collection = %(key)s AND text IS NOT NULL
+  AND NOT EXISTS (SELECT FROM {vectors} WHERE collection = %(key)s AND revision = documents.revision)
+ORDER BY revision DESC LIMIT %(limit)s
+"""
+_OUTDATED = """
+DELETE FROM {vectors} AS old USING unnest(%s::text[], %s::integer[]) AS new (id, revision)
+WHERE collection = %s AND old.id = new.id AND old.revision < new.revision
 """
 # The graph holds every collection, and an iterative scan goes on past what the filter turns down.
 _THROUGH_THE_GRAPH = """
@@ -67,6 +80,19 @@ class Vectors:
         )
         return {row["key"]: row["reached"] for row in rows}
 
+    async def beyond(self, key: int, reached: int) -> set[int]:
+        """The later revisions that were embedded out of turn."""
+        query = self._sql("SELECT revision FROM {vectors} WHERE collection = %s AND revision > %s")
+        async with self._database.transaction() as connection:
+            return {row["revision"] async for row in await connection.execute(query, [key, reached])}
+
+    async def newest_lacking(self, key: int, *, after: int, among: int, limit: int) -> list[Change]:
+        """Those of the latest `among` changes that have no vector."""
+        given = {"key": key, "after": after, "among": among, "limit": limit}
+        async with self._database.transaction() as connection:
+            rows = await (await connection.execute(self._sql(_NEWEST_LACKING), given)).fetchall()
+        return [Change(row["revision"], row["id"], Document(row["id"], row["text"])) for row in rows]
+
     async def claim(self, key: int) -> int | None:
         """The revision to go on from, or None while another worker does. It only saves work."""
         rows = await self._database.rows(
@@ -78,7 +104,13 @@ class Vectors:
         return rows[0]["revision"] if rows else None
 
     async def advance(
-        self, key: int, after: int, changes: Sequence[Change], vectors: Mapping[int, Vector]
+        self,
+        key: int,
+        after: int,
+        changes: Sequence[Change],
+        vectors: Mapping[int, Vector],
+        *,
+        in_turn: bool = True,
     ) -> None:
         """Stores the vectors, by revision, of the changes that follow `after`, unless another worker has."""
         async with self._database.transaction() as connection:
@@ -86,19 +118,21 @@ class Vectors:
                 connection,
                 "UPDATE embedding_progress SET revision = %s, claimed = DEFAULT"
                 " WHERE model = %s AND collection = %s AND revision = %s RETURNING revision",
-                [changes[-1].revision if changes else after, self._model, key, after],
+                [changes[-1].revision if changes and in_turn else after, self._model, key, after],
             ):
                 return
             await connection.execute(
-                self._sql("DELETE FROM {vectors} WHERE collection = %s AND id = ANY(%s)"),
-                [key, [change.id for change in changes]],
+                self._sql(_OUTDATED),
+                [[each.id for each in changes], [each.revision for each in changes], key],
             )
             await connection.cursor().executemany(
-                self._sql("INSERT INTO {vectors} VALUES (%s, %s, %s, %s::{home}.vector)"),
+                self._sql(
+                    "INSERT INTO {vectors} VALUES (%s, %s, %s, %s::{home}.vector) ON CONFLICT DO NOTHING"
+                ),
                 [
                     (key, each.id, each.revision, _literal(vectors[each.revision]))
                     for each in changes
-                    if each.document
+                    if each.revision in vectors
                 ],
             )
 
