@@ -9,10 +9,13 @@ from agentguard.diagnosis import graph
 from agentguard.diagnosis.runbook import with_runbook
 from agentguard.errors import InvalidInputError
 from agentguard.guard.sealing import Sealer
+from agentguard.investigation.skills.trial import passages_of
 from agentguard.knowledge.base import Base
+from agentguard.knowledge.candidates import Candidate
+from agentguard.knowledge.diversity import diverse
 from agentguard.knowledge.documents import Kind
 from agentguard.knowledge.intake import Intake, Offer, Sender
-from agentguard.knowledge.packing import tokens_of
+from agentguard.knowledge.packing import may_be_runbook, tokens_of
 from agentguard.knowledge.search import Searcher
 from agentguard.ledger.database import Database
 from agentguard.ledger.migrate import migrate
@@ -178,3 +181,21 @@ async def test_a_failed_run_links_a_runbook_only_when_one_fits(searcher):
     assert (await with_runbook(limited, searcher, "team")).runbook.path == "rate-limit.md"
     assert other.verdict == "failed"
     assert "runbook" not in (await with_runbook(other, searcher, "team")).model_dump()
+
+
+def candidate(path, text, score=1.0):
+    whole = passages_of(path, text)
+    return Candidate(whole[:1], whole=whole, score=score)
+
+
+def test_a_long_page_is_a_runbook_only_with_a_remedy():
+    manual = "# Manual\n\n## Commands\n\n" + "It lists what it finds.\n\n" * 300
+    assert not may_be_runbook(candidate("a.md", manual))
+    assert may_be_runbook(candidate("a.md", f"{manual}## Mitigation\n\nInstall it.\n"))
+    assert may_be_runbook(candidate("a.md", "# Command not found\n\nInstall it.\n"))
+
+
+def test_code_is_joined_by_a_page_however_far_behind():
+    code, page = candidate("box.py", "class Box:\n    size = 1\n"), candidate("box.md", "A box holds.", 0.5)
+    assert diverse([code, page]) == [code, page]
+    assert diverse([]) == []

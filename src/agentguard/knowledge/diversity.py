@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agentguard.knowledge.candidates import Candidate
+from agentguard.knowledge.documents import Kind
 from agentguard.knowledge.terms import terms_in
 
 MOST_DOCUMENTS = 4
@@ -21,6 +22,9 @@ def diverse(candidates: Sequence[Candidate]) -> list[Candidate]:
         if not rest:
             break
         chosen.append(max(rest, key=lambda each: each.score - max(_overlap(each, other) for other in chosen)))
+    if all(each.best.kind is Kind.SOURCE for each in chosen):  # code says how, and a page says what for
+        prose = [each for each in candidates if each.whole and each.best.kind is not Kind.SOURCE]
+        chosen[MOST_DOCUMENTS - 1 :] = prose[:1] or chosen[MOST_DOCUMENTS - 1 :]
     return chosen
 
 

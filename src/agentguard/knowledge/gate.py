@@ -43,7 +43,7 @@ def fits(candidate: Candidate, *, by_meaning: bool) -> bool:
 
 def judge(candidates: Sequence[Candidate], missing: Sequence[str], *, by_meaning: bool) -> Quality:
     missing = tuple(missing[:_MOST_MISSING])
-    if not candidates:
+    if not candidates or not (by_meaning or candidates[0].signs.covered):
         return Quality(score=0, sufficient=False, why="No document matches the question.", missing=missing)
     best = candidates[0]
     score = confidence(best.signs, by_meaning=by_meaning)

@@ -65,13 +65,22 @@ def is_remedy(passage: Passage) -> bool:
     return _topic_of(passage, _REMEDY) is not None
 
 
+def may_be_runbook(document: Candidate) -> bool:
+    """A long page with no remedy is a manual's, and one of its headings fits any error."""
+    return _is_short(document) or any(map(is_remedy, document.whole))
+
+
+def _is_short(document: Candidate) -> bool:
+    return document.best.kind is not Kind.SOURCE and sum(len(each.text) for each in document.whole) <= _SHORT
+
+
 def wanted_from(documents: Sequence[Candidate], prefer: Sequence[str]) -> Iterator[Wanted]:
     """A question matches what a runbook means, and its asker needs what the runbook says to do."""
     for place, document in enumerate(documents):
         best = document.best
         close = [each for each in document.found[:_MOST_FOUND] if each.score >= _CLOSE * best.score]
         found = {each.chunk_id for each in (best, *close)}
-        short = best.kind is not Kind.SOURCE and sum(len(each.text) for each in document.whole) <= _SHORT
+        short = _is_short(document)
         for passage in document.whole:
             is_found = passage.chunk_id in found
             need = _need(passage, document, prefer)

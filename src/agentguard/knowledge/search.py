@@ -11,7 +11,7 @@ from agentguard.knowledge.diversity import diverse
 from agentguard.knowledge.documents import Kind
 from agentguard.knowledge.evidence import Evidence, Found, Passage
 from agentguard.knowledge.following import followed
-from agentguard.knowledge.packing import pack, wanted_from
+from agentguard.knowledge.packing import may_be_runbook, pack, wanted_from
 from agentguard.knowledge.ranking import Ranking, terms_held
 from agentguard.knowledge.rewriting import rewritten
 from agentguard.knowledge.terms import telling_terms
@@ -81,9 +81,8 @@ class Searcher:
     async def runbook_for(self, namespace: str, text: str) -> Passage | None:
         """Nobody asked for it, so the bar is above the gate's, and its title or heading must fit too."""
         ranked = await self._rank(namespace, text, (Kind.MARKDOWN, Kind.TEXT))
-        fitting = (
-            each for each in ranked.candidates[:1] if gate.fits(each, by_meaning=ranked.ranking.by_meaning)
-        )
+        first = filter(may_be_runbook, ranked.candidates[:1])
+        fitting = (each for each in first if gate.fits(each, by_meaning=ranked.ranking.by_meaning))
         return next(map(_scored, fitting), None)
 
     async def _rank(self, namespace: str, text: str, kinds: Sequence[Kind]) -> _Ranked:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agentguard.investigation.calls import ToolCall
+from agentguard.investigation.calls import Finding, ToolCall
 from tests.investigation.skills.asking import answered, done, recalled, said
 from tests.investigation.skills.shop import DOCUMENTS
 
@@ -134,3 +134,68 @@ async def test_a_run_that_gives_no_lead_gets_no_runbook_for_the_words_of_the_que
     calls = [done("read_diagnosis", ("verdict", "It is healthy."))]
     answer, _ = await answered(catalog, "Why did this run fail?", documents, calls=calls)
     assert said(answer) == ["It is healthy."]
+
+
+ERROR = '`tar czf /srv/out/release.tgz dist` found the disk full: "No space left on device".'
+FULL = "Why did run_5e1f07 fail?"
+
+
+def diagnosed(*more, lead=ERROR):
+    verdict = ("verdict", f"It failed. {ERROR} The agent gave up.")
+    root = ("root_cause", f"It went wrong at event 4 (`tar`). {ERROR}")
+    call = done("read_diagnosis", verdict, root, leads=(lead,))
+    seen = call.observation.model_copy(update={"findings": (*call.observation.findings, *more)})
+    return [call.model_copy(update={"observation": seen})]
+
+
+async def test_a_cause_says_its_error_once(catalog):
+    answer, _ = await answered(catalog, FULL, {}, calls=diagnosed())
+    assert said(answer, "cause")[1] == "It went wrong at event 4 (`tar`)."
+    assert ERROR in said(answer, "cause")[0]
+
+
+@pytest.mark.parametrize(
+    ("meaning", "named"),
+    [("The disk is nearly full, with little space left.", True), ("A disk is slow.", False)],
+)
+async def test_a_runbook_that_comes_near_a_failure_is_named_and_not_quoted(catalog, meaning, named):
+    documents = {"Volume.md": f"# Volume\n\n## Meaning\n\n{meaning}\n\n## Mitigation\n\nGrow it.\n"}
+    answer, _ = await answered(catalog, FULL, documents, calls=diagnosed())
+    assert not said(answer, "runbook")
+    assert any("The nearest is Volume" in each for each in answer.gaps) == named
+    assert ("No runbook fits this run." in answer.gaps) != named
+
+
+async def test_the_runbook_that_a_diagnosis_links_is_shown_whatever_the_search_finds(catalog):
+    linked = Finding(topic="runbook", says="It links DiskFull.", reference="runbooks/DiskFull.md:3-5")
+    answer, _ = await answered(catalog, FULL, {}, calls=diagnosed(linked, lead="DiskFull"))
+    assert said(answer, "runbook") == ["It links DiskFull."]
+
+
+async def test_a_component_is_explained_by_its_page_before_its_code(catalog):
+    documents = {
+        "rate_limiter.py": "class RateLimiter:\n    burst = 5\n",
+        "design.md": "# Design\n\n## RateLimiter\n\nThe RateLimiter gives each client a bucket.\n",
+    }
+    answer, _ = await answered(catalog, "What is a RateLimiter?", documents)
+    assert "gives each client a bucket" in " ".join(said(answer, "overview"))
+    assert "burst = 5" in " ".join(said(answer, "code"))
+
+
+async def test_a_chinese_refusal_is_chinese(catalog):
+    answer, _ = await answered(catalog, "红烧肉怎么做", runbook("Grow it."))
+    assert not answer.sections
+    assert not any("document" in each for each in answer.gaps)
+
+
+@pytest.mark.parametrize(("title", "quoted"), [("Past cases", False), ("A check that failed", True)])
+async def test_a_manual_is_not_a_failed_runs_runbook(catalog, title, quoted):
+    documents = {"page.md": f"# {title}\n\n## Failed check\n\nA failed check is listed with its run.\n"}
+    answer, _ = await answered(catalog, FULL, documents, calls=diagnosed(lead="failed check"))
+    assert bool(said(answer, "runbook")) == quoted
+
+
+async def test_a_name_is_explained_by_the_opening_and_not_by_each_use(catalog):
+    page = "# Limits\n\nA RateLimiter keeps buckets.\n\n## Logs\n\nEach RateLimiter logs hourly.\n"
+    answer, _ = await answered(catalog, "What is a RateLimiter?", {"limits.md": page})
+    assert said(answer, "overview") == ["A RateLimiter keeps buckets."]

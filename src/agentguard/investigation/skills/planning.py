@@ -68,10 +68,6 @@ def queries_for(skill: Skill, question: Question, calls: Sequence[ToolCall]) -> 
     return [f"{inputs.get('topic', '')} {topic}".strip() or question.text]
 
 
-def query_for(skill: Skill, question: Question, calls: Sequence[ToolCall]) -> str:
-    return " | ".join(queries_for(skill, question, calls))
-
-
 def joined(found: Sequence[Evidence]) -> Evidence:
     """The searches of `queries_for` as one, which is as good as its weakest. Each one's best comes first."""
     if len(found) == 1:

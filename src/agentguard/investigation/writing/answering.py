@@ -29,7 +29,7 @@ async def write(
     """Also gives what went wrong in writing it. An answer with no sections declines."""
     quality = enough(skill, evidence, calls, memories)
     if not quality.sufficient:
-        return decline(question, quality), []
+        return decline(question, quality, evidence), []
     material = Material(skill, question, evidence, calls, memories)
     quoted = extract(material)
     if not quoted.sections:
@@ -45,10 +45,15 @@ async def write(
     return quoted.model_copy(update={"model_requests": usage.requests}), degraded
 
 
-def decline(question: Question, quality: Quality) -> Answer:
+def decline(question: Question, quality: Quality, evidence: Evidence | None = None) -> Answer:
+    """The gate's reason is worded again in Chinese. A tool's can only be quoted."""
     language = language_of(question.text)
-    gaps = [each.said_in(language).format(why=quality.why) for each in (phrases.DECLINED, phrases.REASON)]
-    if quality.missing:
+    gaps = [phrases.DECLINED.said_in(language).format(why=quality.why)]
+    if not quality.missing:
+        gaps.append(phrases.REASON.said_in(language).format(why=quality.why))
+    else:
+        if evidence and evidence.passages and quality.score:
+            gaps.append(phrases.NEAREST.said_in(language).format(path=evidence.passages[0].path))
         gaps.append(phrases.NEVER_MENTIONED.said_in(language).format(words=", ".join(quality.missing)))
     if not (question.run or question.revision):
         gaps.append(phrases.WHAT_NEXT.said_in(language))

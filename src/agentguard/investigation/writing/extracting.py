@@ -54,8 +54,14 @@ class _Extraction:
         leads = self._material.leads
         expected = part.findings or part.passages or not leads or leads[0].is_runbook
         if not lines and part.missing and expected and len(self._gaps) == noted and not self._lacks(part):
-            self._gaps.append(part.missing.said_in(self._language))
+            self._gaps.append(self._near_miss(part) or part.missing.said_in(self._language))
         return lines
+
+    def _near_miss(self, part: Part) -> str:
+        if not (part.passages == "best" and (paper := self._material.near_miss)):
+            return ""
+        path = f"{paper.first.source}/{paper.first.path}"
+        return phrases.NEAR_MISS.said_in(self._language).format(name=paper.name, path=path)
 
     def _lacks(self, part: Part) -> bool:
         """A tool that failed has not shown that there is nothing, and one that says why needs no echo."""
@@ -69,13 +75,15 @@ class _Extraction:
     def _findings(self, part: Part) -> Iterator[Line]:
         hidden = 0
         for tool, findings in self._material.findings:
+            earlier = ""
             for topic in part.findings:
                 matching = [
                     each for each in findings if topic in (each.topic, tool) and each.topic != "limit"
                 ]
                 hidden += len(matching[part.limit :])
                 for finding in matching[: part.limit]:
-                    yield from _said(tool, finding)
+                    yield from _said(tool, finding, earlier)
+                earlier += " ".join(each.says for each in matching[: part.limit])
         if hidden:
             said = phrases.NOT_SHOWN.said_in(self._language)
             self._gaps.append(said.format(title=self._title(part), count=hidden))
@@ -109,6 +117,9 @@ class _Extraction:
         if not lead or self._named or not lead.is_runbook or lead.is_named_in(self._material.question.text):
             return lines
         self._named = True
+        linked = (x for _, findings in self._material.findings for x in findings if x.topic == "runbook")
+        if any(each.reference.startswith(f"{lead.first.source}/{lead.first.path}:") for each in linked):
+            return lines
         said = phrases.RUNBOOK.said_in(self._language).format(name=lead.name)
         return [Line(said, lines[0].sources), *lines]
 
@@ -148,8 +159,10 @@ class _Extraction:
                 yield phrases.MORE.said_in(self._language).format(path=path, heading=heading)
 
 
-def _said(tool: str, finding: Finding) -> Iterator[Line]:
+def _said(tool: str, finding: Finding, earlier: str) -> Iterator[Line]:
+    """A finding stands alone, so its end may repeat what the call said under an earlier topic."""
     sources = (of_finding(tool, finding),)
-    yield Line(finding.says, sources)
+    first, _, rest = finding.says.partition("). ")
+    yield Line(f"{first})." if rest and rest in earlier else finding.says, sources)
     if finding.excerpt and finding.topic in _WITH_CODE:
         yield Line(finding.excerpt, sources, code=True)

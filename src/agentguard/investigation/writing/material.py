@@ -15,9 +15,13 @@ from agentguard.investigation.skills.planning import values_of
 from agentguard.investigation.skills.skill import Part, Skill
 from agentguard.investigation.skills.wording import language_of, share, telling_terms
 from agentguard.investigation.writing.papers import Paper, papers_of
+from agentguard.knowledge.documents import Kind
 from agentguard.knowledge.evidence import Evidence
 
 _DISTINCT = re.compile(r"_[a-z]|[a-z][A-Z]")
+_PARTICULAR = re.compile(r"`[^`]*`|(?<!\S)\S*[/\d]\S*")
+"""Commands, paths and figures."""
+_NEAR = 0.3
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,9 @@ class Material:
             return [each for each in papers if self.changed.search(each.text) or self._is_asked_for(each)]
         if not (self.evidence and self.evidence.quality.sufficient):
             return []
+        if "run" in self.inputs:  # a manual's page on failures shares the words of every diagnosis
+            papers = [x for x in papers if x.is_runbook or x.is_titled_in(self.query) or not x.is_found]
+            return papers if any(each.is_found for each in papers) else []
         return sorted(papers, key=lambda each: not (self.sides or each.is_named_in(self.query)))
 
     @cached_property
@@ -85,7 +92,19 @@ class Material:
             return []
         if self.sides:
             return [self._of_side(place, side) for place, side in enumerate(self.sides)]
-        return [self.papers[0].narrowed(self.query)]
+        # Where code has a section of its own, prose says what the thing is.
+        has_code = any(each.passages == "code" for each in self.parts)
+        prose = [x for x in self.papers if has_code and x.is_found and x.first.kind is not Kind.SOURCE]
+        return [(prose or self.papers)[0].narrowed(self.query)]
+
+    @property
+    def near_miss(self) -> Paper | None:
+        """A runbook that ranks first and fails the gate, as a run's own names and paths can make it."""
+        if self.papers or self.changed or not (self.evidence and self.evidence.passages):
+            return None
+        terms = telling_terms(_PARTICULAR.sub(" ", self.query))
+        first = papers_of(self.evidence.passages)[:1]
+        return next((x for x in first if x.is_runbook and share(terms, x.text) >= _NEAR), None)
 
     def _is_asked_for(self, paper: Paper) -> bool:
         return any(paper.first.path.endswith(each) for each in strings(self.inputs.get("paths")))

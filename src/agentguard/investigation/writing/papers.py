@@ -79,6 +79,11 @@ class Paper:
         return "\n".join(f"{each.heading}\n{each.text}" for each in self.stretches)
 
     @property
+    def is_found(self) -> bool:
+        """And not only linked to."""
+        return any(each.found for each in self.stretches)
+
+    @property
     def is_runbook(self) -> bool:
         """One heading such as "Recovery" does not make a manual's page a runbook."""
         roles = {role_of(each.heading)[0] for each in self.stretches} - {""}
@@ -89,6 +94,10 @@ class Paper:
         words = {word.casefold() for word in re.findall(r"[\w-]+", text, re.ASCII)}
         whole = _squashed(text) in (_squashed(self.stem), _squashed(self.first.title))
         return whole or (bool(_COMPOUND.search(self.stem)) and self.stem.casefold() in words)
+
+    def is_titled_in(self, text: str) -> bool:
+        """The text holds most of its title."""
+        return share(telling_terms(self.first.title.removesuffix(".txt")), text) > 1 / 2
 
     def merits(self, text: str) -> dict[Stretch, float]:
         """How well each answers it. The title's words found the document, and do not choose within it."""

@@ -32,10 +32,15 @@ NO_SIDE = Translations(
     en="{title}: nothing was found for {side}.", zh="{title}：没有找到关于 {side} 的内容。"
 )
 RUNBOOK = Translations(en="The closest runbook is {name}.", zh="最接近的手册是 {name}。")
+NEAR_MISS = Translations(
+    en="No runbook clearly fits. The nearest is {name}, in {path}: judge it before you follow it.",
+    zh="没有明确适用的手册。最接近的是 {name}（{path}），请先判断是否适用。",
+)
 BOTH = Translations(en="Both", zh="两者相同")
 FROM = Translations(en="From {name}", zh="摘自 {name}")
 DECLINED = Translations(en="{why}", zh="证据不足，无法回答这个问题。")
 REASON = Translations(en="", zh="原因：{why}")
+NEAREST = Translations(en="", zh="最接近的文档是 {path}，但与问题不够相符。")
 NEVER_MENTIONED = Translations(
     en="Nothing that was found mentions: {words}.", zh="找到的内容都没有提到：{words}。"
 )

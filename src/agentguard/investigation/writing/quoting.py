@@ -16,6 +16,7 @@ from agentguard.investigation.writing.material import Material
 from agentguard.investigation.writing.papers import Paper, Stretch
 from agentguard.investigation.writing.sources import Line, under
 from agentguard.knowledge.documents import Kind
+from agentguard.knowledge.terms import words_of
 
 _LONGEST_SECTION = 60
 _LONGEST_PASSAGE = 10
@@ -64,6 +65,9 @@ class Quoter:
         close = [x for x in ranked if merits[x] >= _CLOSE * merits[ranked[0]] and (x.found or x is ranked[0])]
         if paper.first.kind is Kind.SOURCE:
             close = [ranked[0], *(each for each in ranked if each.heading.startswith(members))]
+        elif len(words_of(text)) == 1 and share(terms, paper.stretches[0].text) == 1:
+            # Of a mere name, the opening says what it is. Other sections only use it, unless they bear it.
+            close = [paper.stretches[0], *(each for each in close if share(terms, each.heading) == 1)]
         lines = []
         for stretch in (each for each in paper.stretches if each in close[:limit] and each not in self._used):
             quoted = self._around(stretch, terms)
@@ -128,7 +132,7 @@ class Quoter:
         return lines[:limit]
 
     def _found(self) -> list[Paper]:
-        return [paper for paper in self._material.papers if any(each.found for each in paper.stretches)]
+        return [paper for paper in self._material.papers if paper.is_found]
 
     def _labelled(self, stretches: dict[Stretch, int]) -> list[Line]:
         """Each under its heading, from a given level on."""

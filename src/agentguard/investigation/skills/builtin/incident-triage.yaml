@@ -48,6 +48,7 @@ sections:
     given: [run]
   - name: runbook
     title: {en: What the runbook says, zh: 手册怎么说}
+    findings: [runbook]
     headings: [diagnosis, mitigation, steps, verification]
     passages: best
     limit: 1
