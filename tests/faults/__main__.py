@@ -14,7 +14,6 @@ import uvloop
 
 from agentguard.laptop.bubblewrap import install_bubblewrap
 from agentguard.laptop.programs import install_postgres
-from tests.faults.campaign import Campaign
 from tests.faults.patches import GUARDS
 from tests.faults.schedule import KINDS
 
@@ -67,6 +66,8 @@ def summary(result):
 def main(calls, faults, seed, patience, without, as_json, inside):
     """Runs agents and recoveries under faults. Exits with 0 only if every promise held."""
     if inside:
+        from tests.faults.campaign import Campaign  # slow, and of no use outside
+
         result = uvloop.run(Campaign(inside, seed, patience, without).run(calls, faults))
         (inside / "result.json").write_text(json.dumps(result))
         return

@@ -59,10 +59,10 @@ class Campaign:
         return await self._checked() | {"shortfalls": lacking()}
 
     async def _until_caught(self):
-        calls = CALLS_A_ROUND if agents.team in self._cast else 0
+        calls, kinds = CALLS_A_ROUND if agents.team in self._cast else 0, self.guard.faults
         for number in range(ROUNDS):
             async with self._load():
-                await self._disturb(schedule(self._seed + number, 1, self.guard.faults), calls)
+                await self._disturb(schedule(self._seed + number, len(kinds), kinds), calls)
             if (result := await self._checked())["breaches"][self.guard.keeps]:
                 break
         return result | {"shortfalls": []}
@@ -101,7 +101,8 @@ class Campaign:
                 target = kind.target(self.site, fault.which)
                 async with self._struck[target]:
                     self._say(f"fault {number}: {fault.kind} ({fault.which + 1}, {fault.seconds} s)")
-                    self.history.faults[fault.kind] += await kind.strike(self.site, target, fault.seconds)
+                    if await kind.strike(self.site, target, fault.seconds):
+                        self.history.faults[fault.kind] += 1
                 await self._reach(self.history.counts["calls"] + min(calls, 20))
 
         await asyncio.gather(*(lane() for _ in range(AT_ONCE)))
@@ -150,7 +151,7 @@ def _cast_for(guard):
         return {recoveries.recovery: 1}
     if "kill the sidecar" in guard.faults:
         return {agents.hooked: 4}
-    return {agents.team: 4, agents.latecomer: 32 if "set a gateway's clock back" in guard.faults else 0}
+    return {agents.latecomer: 16} if "set a gateway's clock back" in guard.faults else {agents.team: 4}
 
 
 @asynccontextmanager

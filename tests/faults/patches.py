@@ -93,7 +93,7 @@ GUARDS = {
     ),
     "database-clock": Guard(
         Promise.APPROVED,
-        ("set a gateway's clock back",),
+        ("set a gateway's clock back",) * 5,  # for longer than an approval lasts
         (
             Patch(
                 "ledger.ledger",
