@@ -16,7 +16,7 @@ async def answer(state: State, work: Work) -> Move:
     if state.quality.sufficient:
         written, more = await _written(state, work, work.services.chat)
     else:
-        written, more = writing.decline(state.question, state.quality), []
+        written, more = writing.decline(state.question, state.quality, state.evidence), []
     written = written.model_copy(update={"model_requests": written.model_requests + state.model_requests})
     statements = counted(sum(len(each.statements) for each in written.sections), "statement")
     says = (
