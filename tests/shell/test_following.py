@@ -115,3 +115,8 @@ def test_a_variable_inside_a_word_and_braces_in_a_declaration_are_no_plain_text(
     assert shown('set -- p; x=a; show k=v$x$1 ${x}$x$xé ${x}"\'"$1') == ["k=vap|aaaé|a'p"]
     assert shown("export x={a,b}; show $x") == ["${some-output}"]
     assert shown("y='p q'; show {a,b}$y") == ["ap|q|bp|q"]
+
+
+def test_a_declaration_and_braces_are_expanded_in_the_order_of_bash():
+    assert shown("y=a; f() { local x=$y y; show $x $y; }; f") == ["a"]
+    assert shown("y=a; show $y{b,c} $y{,.bak}") == ["${some-output}b|${some-output}c|a|a.bak"]

@@ -142,11 +142,11 @@ class Walker:
     ) -> str:
         names = [assignment.name for assignment in command.assignments]
         declares = bool(argv) and argv[0] in _DECLARATIONS
-        if declares:
-            declare(shell, argv, names)
+        empty = declare(shell, argv, names) if declares else ()
         with for_one_command(shell, names) if names and argv and not declares else nullcontext():
             for assignment in command.assignments:
                 self._assign(assignment, shell, declares)
+            shell.variables |= {name: [] for name in empty}
             return self._call(argv, shell, stdin, masked)
 
     def _call(self, argv: list[str], shell: Shell, stdin: str | None, masked: bool) -> str:

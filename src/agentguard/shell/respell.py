@@ -14,7 +14,7 @@ from agentguard.shell.limits import MAX_DEPTH, AnalysisError
 INPUT = "\ufdd2"  # `<` with a word that begins so gives the word itself as input
 QUOTE = "\ufdd3"  # a single quote inside single quotes
 
-_NEEDED = re.compile(r"[\\`]|<[<>]|\$(?![\w{(])|=[=~]|!\s|time\s|(?:[^\s\"=(]|\S\")\$\w")
+_NEEDED = re.compile(r"[\\`]|<[<>]|\$(?![\w{(])|=[=~]|!\s|time\s|(?:[^\s\"=(]|\S\")\$\w|\$\w+\{")
 _IN_CODE = re.compile(
     r"""
       (?P<kept> '[^']*' | \$'(?:[^'\\]|\\.)*+' | \$[$#?!@*-] )
@@ -24,6 +24,7 @@ _IN_CODE = re.compile(
     | (?P<herestring> <<<[ \t]* )
     | (?P<heredoc> <<-?[ \t]* (?:'[^'\n]*' | "[^"\n]*" | \\. | [^\s;&|<>()'"\\])++ )
     | (?P<quote> \$?" )
+    | (?P<lengthened> \$[A-Za-z_][A-Za-z0-9_]*+ (?=\{(?:[^{}\s]{0,256},)?\w) )
     | (?P<variable> (?<=[^\s=(]) \$(?:[A-Za-z_][A-Za-z0-9_]*+|[0-9]) )
     | (?P<dollar> \$(?![\w{(\[]) )
     | (?P<prefix> (?<![^\s;&|(]) (?:!|time) [ \t]+ (?=(?:\{|for|while|until|if|case)\s) )
@@ -119,9 +120,9 @@ class _Speller:
                 return f"'{token}'"
             case "quote":
                 return self.quoted()
-            case "dollar":
-                return "'$'"
-        return f"${{{token[1:]}}}" if kind == "variable" else ">>" if token == "<>" else token
+            case "dollar" | "variable" | "lengthened":  # `$a{b,c}` is `$ab $ac`, so its name is not known
+                return "'$'" if kind == "dollar" else f"${{{'!' * (kind == 'lengthened')}{token[1:]}}}"
+        return ">>" if token == "<>" else token
 
     def _backticks(self, token: str) -> str:
         inner = re.sub(r"\\([`$\\])", r"\1", token[1:-1])

@@ -26,17 +26,17 @@ def assign(shell: Shell, assignment: Assignment, values: list[str]) -> None:
     shell.variables[name] = values
 
 
-def declare(shell: Shell, argv: Sequence[str], assigned: Sequence[str]) -> None:
-    """Gives names their scope, before any is given its value."""
+def declare(shell: Shell, argv: Sequence[str], assigned: Sequence[str]) -> set[str]:
+    """Gives names their scope, before any is given its value. Returns the new locals that get none."""
     flags = "".join(word for word in argv if word.startswith("-"))
     bare = [word for word in argv[1:] if word.isidentifier()]
     if argv[0] == "export" or "x" in flags:
         shell.exported |= {*assigned, *bare}
-    if shell.calling and argv[0] in ("local", "declare", "typeset") and set(flags).isdisjoint("gpfF"):
-        for name in {*assigned, *bare} - shell.shadowed.keys():
-            shell.shadowed[name] = shell.variables.get(name)
-            if name in bare:
-                shell.variables[name] = []
+    if not (shell.calling and argv[0] in ("local", "declare", "typeset") and set(flags).isdisjoint("gpfF")):
+        return set()
+    new = {*assigned, *bare} - shell.shadowed.keys()
+    shell.shadowed.update({name: shell.variables.get(name) for name in new})
+    return new - set(assigned)
 
 
 @contextmanager
