@@ -8,7 +8,7 @@ READY := .venv/.installed
 PAGES := $(BIN)/python scripts/pages.py
 BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval knowledge indexing recall worker snapshots replay recovery frozen_recovery evaluation intervals console cluster
 
-.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster bench images push kind-up generate lock
+.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster test-faults bench images push kind-up generate lock
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -45,6 +45,9 @@ test-packaging: $(READY) ## Install a wheel and a git URL outside the checkout, 
 
 test-cluster: $(READY) ## Build the images, install the chart on a real cluster, and test it there
 	scripts/cluster/test.sh
+
+test-faults: $(READY) ## Check the promises under a short campaign of faults, and see the checker fail
+	$(BIN)/pytest -m faults tests/faults
 
 bench: $(READY) pages ## Measure accuracy and speed
 	@status=0; for name in $(BENCHMARKS); do \
