@@ -3,7 +3,6 @@
 import json
 import string
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,7 +28,7 @@ WITH_TOKEN = one(
     "-----BEGIN PRIVATE KEY-----\n§\n-----END PRIVATE KEY-----",
 )
 WITH_PASSWORD = one(
-    *("DB_PASSWORD=§", "export API_TOKEN='§'", 'secret = "§"', '{"password": "§"}', "password: §"),
+    *("DB_PASSWORD=§", "export API_TOKEN='§'", 'client_secret = "§"', '{"password": "§"}', "password: §"),
     *("psql postgres://app:§@db/shop", "tool --password §", "curl -u admin:§ localhost", "mysql -p§ shop"),
     *("<password>§</password>", "- name: DB_PASSWORD\n  value: §", "echo § | docker login --password-stdin"),
 )
@@ -71,9 +70,9 @@ def test_a_planted_secret_reaches_no_record_and_no_state(text, event_with):
 
 
 @examples(150)
-@given(PLANTED.filter(lambda text: "value:" not in text))
+@given(PLANTED)
 def test_nor_does_it_survive_inside_json_that_is_itself_text(text):
-    assert "Zq7" not in SEALER.redact_text(json.dumps({"log": text}, ensure_ascii=False))
+    assert "Zq7" not in SEALER.redact_text(json.dumps({"log": text}))
 
 
 @examples(60)
@@ -103,16 +102,3 @@ def test_the_lines_around_a_secret_are_kept(before, secret, after):
 def test_a_call_with_no_secret_is_stored_as_it_came(arguments):
     call = e.ToolCall(tool="mcp__db", arguments=arguments)
     assert SEALER.seal(call) == call
-
-
-@pytest.mark.xfail(reason="Known leaks")
-@pytest.mark.parametrize(
-    "text",
-    [
-        'client_secret = "Zq700000"',
-        json.dumps("DB_PASSWORD=Zq7é0000"),
-        json.dumps("- name: DB_PASSWORD\n  value: Zq700000"),
-    ],
-)
-def test_what_the_strategies_above_leave_out(text):
-    assert "Zq7" not in SEALER.redact_text(text)

@@ -13,10 +13,13 @@ _NAME = (
     r"(?:api|access|account|private|secret|signing|encryption|master|license|client|app|auth)[_-]?key)"
     r"(?:[_-]?(?:base|data|value))?"
 )
-_BARE = r"""[^\s"'`;|&<>(),\\]+"""
+_ASSIGNS = r"(?:=>|:=|[:=])"
+_JSON_LETTER = r"\\u[0-9a-fA-F]{4}"
+_BARE = rf"""(?:[^\s"'`;|&<>(),\\]|{_JSON_LETTER})+"""
 # A quote before a space or an operator closes a string, as in `echo "token=" && ...`.
 _VALUE = (
-    rf"""(?:"((?:[^"\\\s;|&)]|\\.)(?:[^"\\\n]|\\.)*)"|'([^'\s;|&)][^'\n]*)'|\\"([^"\\\n]+)\\"|({_BARE}\(?))"""
+    rf"""(?:"((?:[^"\\\s;|&)]|\\.)(?:[^"\\\n]|\\.)*)"|'([^'\s;|&)][^'\n]*)'"""
+    rf"""|\\"((?:[^"\\\n]|{_JSON_LETTER})+)\\"|({_BARE}\(?))"""
 )
 _WORD_START = r"(?:\b|\\[nrt]|\[[\d;]*[mK])"  # also after an escaped line break, or a colour code
 _POSTGRES_PORT = r":(?:543\d|6432|\*):"  # any port would take in the lines that grep prints
@@ -48,11 +51,11 @@ _SHAPES = {
     "credential": r"""(?i)\bauthorization\\?["']?\s*[:=]\s*\\?["']?(?:\w+ +)?([\w.~+/=-]{8,})"""
     r"""|\bbearer +([\w.~+/=-]{16,})|\bcookie: *([\w.-]+=[^\n"']+)|"auth"\s*:\s*"([\w+/=]{8,})\""""
     r"""|[?&](?:sig|signature|x-amz-signature)=([\w%+/=-]{16,})""",
-    "secret": rf"""(?i){_NAME}\\?["']?\]?[ \t]*(?:=>|:=|[:=])[ \t]*{_VALUE}"""
-    rf"|(?:--[\w-]*|\b[a-z]+_\w*){_NAME} +{_VALUE}"
+    "secret": rf"""(?i){_NAME}\\?["']?\]?[ \t]*{_ASSIGNS}[ \t]*{_VALUE}"""
+    rf"|(?:--[\w-]*|\b[a-z]+_\w*){_NAME} +(?:{_ASSIGNS}[ \t]*)?{_VALUE}"
     rf"|{_NAME}: *[|>]-?\r?\n +([^\r\n]+)"
     rf"|{_NAME}>([^<\s]+)</"
-    rf"""|name: *["']?[\w.-]*{_NAME}["']?\s+value: *{_VALUE}""",
+    rf"""|name: *["']?[\w.-]*{_NAME}["']?(?:\s|\\[nr])+value: *{_VALUE}""",
 }
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1  # it reads bytes, which keeps its automata small
