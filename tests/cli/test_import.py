@@ -14,8 +14,8 @@ from agentguard.client import Client
 from agentguard.client.people import People
 from agentguard.errors import InvalidInputError
 from agentguard.gateway import importing
-from agentguard.gateway.cluster.people import _request_in
-from agentguard.kube.people_calls import Call, Ticket
+from agentguard.gateway.cluster.people import _offer_of
+from agentguard.kube.people_calls import PATH, Call, Ticket
 from agentguard.trace.events import Origin, Pod, Prompt, ProviderError, RunEnd, RunStart
 from agentguard.trace.limits import MAX_EVENT_BYTES
 from agentguard.trace.terms import Adapter
@@ -141,4 +141,4 @@ def test_the_plugins_diagnose_takes_an_agentruns_name_for_all_of_its_sessions(st
 def test_a_clusters_gateway_refuses_it():
     ticket = Ticket(namespace="shop", secret="s" * 32)
     with pytest.raises(InvalidInputError, match="does not offer ImportRun"):
-        _request_in(Call(ticket=ticket, namespace="shop", method="ImportRun", request={}))
+        _offer_of(Call(ticket=ticket, namespace="shop", method="ImportRun", request={}), PATH)

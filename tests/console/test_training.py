@@ -36,6 +36,7 @@ def test_the_counts_are_those_of_a_real_export(console, guard, stack, tmp_path):
 
 
 def test_the_page_has_words_for_every_reason_rule_and_outcome():
-    assert {*omissions.MEANINGS, *flaws.MEANINGS, *pairs.MEANINGS} <= STRINGS["reason"].keys()
+    of_runs = {*omissions.Omitted, *omissions.Untaught}  # the page counts no investigations
+    assert {*of_runs, *flaws.MEANINGS, *pairs.MEANINGS} <= STRINGS["reason"].keys()
     assert rewards.RULES.keys() == STRINGS["rule"].keys()
     assert set(rewards.Result) == STRINGS["outcome"].keys()
