@@ -53,7 +53,8 @@ def test_a_shard_runs_in_the_guards_namespace_with_the_workers_settings(chart, s
 
     assert job["metadata"]["namespace"] == "guard"
     assert (job["spec"]["completions"], job["spec"]["parallelism"]) == (8, 3)
-    assert environment(pod).items() >= environment(chart["worker"]).items()
+    lacking = dict(environment(chart["worker"]).items() - environment(pod).items())
+    assert lacking.keys() == {"AGENTGUARD_TOOLS"}  # a shard answers no questions
     assert pod["containers"][0]["args"] == [NEW.uid]
     assert "args" not in settings.template["spec"]["containers"][0]
 

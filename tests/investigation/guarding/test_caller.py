@@ -163,7 +163,7 @@ async def test_a_read_is_recorded_without_the_question_or_what_it_showed(scene, 
 
 async def test_its_run_is_never_diagnosed_or_recovered(scene, gateway):
     async with scene.worker() as caller:
-        assert (await caller.call(Step(tool="read_run", arguments={"run": "run_0"}))).outcome == "failed"
+        assert (await caller.call(Step(tool="read_run", arguments={"run": "run_zz"}))).outcome == "failed"
         await caller.close()
     assert gateway.sql("SELECT kind FROM jobs WHERE run_id = %s", [scene.run.id]) == []
     with pytest.raises(ConflictError, match="investigator's"):
