@@ -67,7 +67,8 @@ def test_a_worker_that_has_lost_the_plan_moves_nothing(site, agent):
         plan = site.verdict(agent.breaks_it().plan(*REPAIR))
         site.wait_for_halt()
         revision = site.people.plan(plan.id).revision
-        site.sql("UPDATE plans SET job = NULL, claim = NULL WHERE id = %s", [plan.id])
+        # A verdict that came while a job held the plan has left it due, and another job would take it.
+        site.sql("UPDATE plans SET job = NULL, claim = NULL, wake = NULL WHERE id = %s", [plan.id])
     site.idle()
     assert (site.people.plan(plan.id).revision, agent.prices) == (revision, BROKEN)
 
