@@ -86,5 +86,6 @@ $(READY): requirements.lock pyproject.toml
 	@echo "Installing the locked dependencies in .venv..."
 	@$(PIP) --require-hashes --no-deps --requirement requirements.lock
 	@$(PIP) --no-deps --no-build-isolation --editable .
+	@$(BIN)/python -m compileall -q src # or PYTHONDONTWRITEBYTECODE would have every start compile it
 	@touch $@
 	@echo "Installed $(BIN)/agentguard and $(BIN)/agentguard-hook"
