@@ -298,7 +298,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -320,7 +320,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -342,7 +342,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -364,7 +364,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -386,7 +386,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -408,7 +408,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -430,7 +430,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.
@@ -453,7 +453,7 @@ spec:
                         description: 'Absent if the denominator is 0: it is not evaluable. Set by the operator.'
                         type: number
                       numerator:
-                        description: As docs/evaluation-metrics.md defines it. Set by the operator.
+                        description: As docs/reference/evaluation.md defines it. Set by the operator.
                         type: number
                       denominator:
                         description: Likewise. Set by the operator.

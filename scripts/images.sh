@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `images.sh build` and `images.sh push`, under the names that the chart asks for. See docs/install.md.
+# `images.sh build` and `images.sh push`, under the names that the chart asks for. See docs/guides/install.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/image-recipes.sh

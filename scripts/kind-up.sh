@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source scripts/image-recipes.sh
 
 for program in kind helm kubectl; do
-    command -v $program >/dev/null || die "$program is not installed. See docs/install.md."
+    command -v $program >/dev/null || die "$program is not installed. See docs/guides/install.md."
 done
 choose_engine docker podman
 export KIND_EXPERIMENTAL_PROVIDER=$ENGINE

@@ -154,6 +154,6 @@ monitoring:
     enabled: false
   prometheusRule:
     enabled: false
-    runbookUrl: docs/runbooks.md # where you publish that page; each alert links to its section
+    runbookUrl: docs/guides/runbooks.md # where you publish that page; each alert links to its section
   dashboard:
     enabled: false

@@ -1,4 +1,4 @@
-# Claude Code, Codex and Gemini CLI, ready to run under an AgentRun. See docs/hooks.md.
+# Claude Code, Codex and Gemini CLI, ready to run under an AgentRun. See docs/guides/hooks.md.
 #
 #   docker build --tag registry.example.com/team/coding-agent:1 examples/coding-agent
 ARG BASE=node:22-bookworm-slim

@@ -107,5 +107,5 @@ def test_every_rule_has_examples_that_pass():
 
 
 def test_the_manual_lists_every_rule():
-    page = (Path(__file__).parents[2] / "docs" / "built-in-policy.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/built-in-policy.md").read_text()
     assert [rule.name for rule in built_in_policy().rules if f"`{rule.name}`" not in page] == []

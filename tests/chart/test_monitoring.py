@@ -75,5 +75,7 @@ def test_the_dashboard_is_the_file_under_the_label_that_grafanas_sidecar_looks_f
 
 def test_each_alert_has_its_runbook_and_its_row_and_no_other_does():
     names = {each["alert"] for each in alerts_in(RULES)}
-    assert set(re.findall(r"^## (\w+)$", (ROOT / "docs/runbooks.md").read_text(), re.MULTILINE)) == names
-    assert set(re.findall(r"\[(AgentGuard\w+)\]", (ROOT / "docs/monitoring.md").read_text())) == names
+    assert (
+        set(re.findall(r"^## (\w+)$", (ROOT / "docs/guides/runbooks.md").read_text(), re.MULTILINE)) == names
+    )
+    assert set(re.findall(r"\[(AgentGuard\w+)\]", (ROOT / "docs/guides/monitoring.md").read_text())) == names

@@ -27,7 +27,7 @@ def test_every_value_is_described_in_the_schema():
 
 
 def test_the_guide_lists_every_value_and_no_other():
-    table = (ROOT / "docs/install.md").read_text().partition("## Values")[2].partition("\n## ")[0]
+    table = (ROOT / "docs/guides/install.md").read_text().partition("## Values")[2].partition("\n## ")[0]
     assert set(re.findall(r"^\| `([\w.]+)` \|", table, re.MULTILINE)) == dict(settings()).keys()
 
 

@@ -12,7 +12,9 @@ from tests.hook.support import finish
 
 pytestmark = pytest.mark.clients
 ROOT = Path(__file__).parents[2]
-INSTALL, RUN = re.search(r"```sh\n(.*)\n(.*)\n```", (ROOT / "docs/node.md").read_text()).groups()
+INSTALL, RUN = re.search(
+    r"```sh\n(.*)\n(.*)\n```", (ROOT / "docs/guides/integrations.md").read_text()
+).groups()
 
 
 @pytest.fixture(scope="module")

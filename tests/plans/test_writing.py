@@ -29,7 +29,7 @@ def test_a_file_from_windows_is_the_same_plan():
 
 
 def test_the_manual_s_example_has_no_mistake():
-    page = (Path(__file__).parents[2] / "docs/plans.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/plans.md").read_text()
     example = read_recovery_plan(page.split("```yaml")[1].split("```")[0].encode(), source="plans.md")
     check_form(example)
     assert len(example.resource.spec.steps) > 2

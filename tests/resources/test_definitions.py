@@ -68,7 +68,7 @@ def test_each_column_shows_a_field_of_its_type(kind):
 
 @each_kind
 def test_the_reference_names_each_field(kind):
-    reference = (ROOT / "docs/resources.md").read_text()
+    reference = (ROOT / "docs/reference/resources.md").read_text()
     for path in fields_of(kind):
         if path.count(".") == 2:
             assert re.search(rf"`(status\.)?{path.rpartition('.')[2]}[`.]", reference), path

@@ -1,4 +1,4 @@
-"""Runs the samples of the three pages, as they are written."""
+"""Runs the samples of the Python guide, as they are written."""
 
 import re
 from pathlib import Path
@@ -9,11 +9,11 @@ from langchain.tools import tool
 
 from tests.sdk.scripted import ScriptedChatModel, call, calls, scripted_for_openai
 
-DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (Path(__file__).parents[2] / "docs/guides/python.md").read_text()
 
 
-def samples(page, language="python"):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+def samples(language="python"):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
 
 
 def refund(order: str, amount: int):
@@ -22,16 +22,16 @@ def refund(order: str, amount: int):
 
 
 def test_python(ledger, capsys):
-    [sample], names = samples("python.md"), {}
+    [sample], names = samples()[:1], {}
     exec(sample, names)
     assert (capsys.readouterr().out.strip(), names["objection"]) == ("hello", "")
     assert ledger.story() == ["prompt", "tool_call", "tool_result", "claim", "run_end"]
 
 
 def test_langchain(ledger, capsys):
-    [policy] = samples("python.md", "yaml")
+    [policy] = samples("yaml")
     ledger.running.apply(yaml.safe_load(policy))
-    plain, pausing, waking, by_hand = samples("langchain.md")
+    plain, pausing, waking, by_hand = samples()[1:5]
     small, large = (("refund", {"order": "A-17", "amount": amount}) for amount in (5, 500))
     model = ScriptedChatModel(script=[calls(small), "Hello.", calls(large), "Sent.", calls(small), "Hello."])
     names = {"model": model, "tools": [tool(refund)]}
@@ -50,7 +50,7 @@ def test_langchain(ledger, capsys):
 
 
 def test_openai_agents(ledger):
-    [sample] = samples("openai-agents.md")
+    [sample] = samples()[5:]
     model = scripted_for_openai([call("refund", order="A-17", amount=5)], "Hello.")
     exec(sample, {"model": model, "tools": [function_tool(refund)]})
     assert [each["output"] for each in ledger.events("tool_result")] == ["5 sent"]

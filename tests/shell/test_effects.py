@@ -184,7 +184,7 @@ def test_only_data_that_leaves_the_machine_is_outbound():
     ]
 
 
-@pytest.mark.parametrize("page", ["shell-analysis.md", "built-in-policy.md"])
+@pytest.mark.parametrize("page", ["concepts/shell-analysis.md", "reference/built-in-policy.md"])
 def test_the_manuals_policies_load_and_pass_their_examples(page):
     text = (Path(__file__).parents[2] / "docs" / page).read_text()
     [manifest] = read_manifests(text.split("```yaml")[1].split("```")[0].encode(), source=page)

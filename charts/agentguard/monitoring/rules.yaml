@@ -32,7 +32,7 @@ groups:
           description: >-
             Find the run with `kubectl get agentruns -n {{ $labels.namespace }}`, and read its findings with
             `kubectl agentguard events RUN -n {{ $labels.namespace }}`.
-          runbook_url: docs/runbooks.md#agentguarddrift
+          runbook_url: docs/guides/runbooks.md#agentguarddrift
 
       - alert: AgentGuardDenialSurge
         expr: |
@@ -46,7 +46,7 @@ groups:
           description: >-
             Either an agent keeps trying what it may not do, or a policy has begun to block ordinary work.
             `kubectl get agentruns -n {{ $labels.namespace }}` shows whether it is one run or all of them.
-          runbook_url: docs/runbooks.md#agentguarddenialsurge
+          runbook_url: docs/guides/runbooks.md#agentguarddenialsurge
 
       - alert: AgentGuardRequestWaiting
         expr: max by (namespace) (agentguard_oldest_pending_request_seconds{job="agentguard-gateway"}) > 900
@@ -54,7 +54,7 @@ groups:
         annotations:
           summary: A held call in {{ $labels.namespace }} has waited {{ $value | humanizeDuration }} for a person.
           description: See it with `kubectl agentguard approvals -n {{ $labels.namespace }}`, and approve or deny it.
-          runbook_url: docs/runbooks.md#agentguardrequestwaiting
+          runbook_url: docs/guides/runbooks.md#agentguardrequestwaiting
 
       - alert: AgentGuardAgentNotConnected
         expr: max by (namespace) (agentguard_unconnected_runs{job="agentguard-operator"}) > 0
@@ -65,7 +65,7 @@ groups:
           description: >-
             It may be working unguarded. `kubectl get agentruns -n {{ $labels.namespace }}` shows which run is not
             connected. Check that its client reads the hook's settings.
-          runbook_url: docs/runbooks.md#agentguardagentnotconnected
+          runbook_url: docs/guides/runbooks.md#agentguardagentnotconnected
 
       - alert: AgentGuardPolicyFailing
         expr: max by (namespace) (agentguard_failing_policies{job="agentguard-operator"}) > 0
@@ -76,7 +76,7 @@ groups:
           description: >-
             Its latest rules are not in force. `kubectl describe agentpolicies -n {{ $labels.namespace }}` names
             the field and the fix.
-          runbook_url: docs/runbooks.md#agentguardpolicyfailing
+          runbook_url: docs/guides/runbooks.md#agentguardpolicyfailing
 
       - alert: AgentGuardSidecarFailing
         expr: |
@@ -89,7 +89,7 @@ groups:
           description: >-
             `kubectl logs -n {{ $labels.namespace }} -l agentguard.dev/run -c agentguard` says why. Look first
             for a NetworkPolicy that stops egress to the gateway.
-          runbook_url: docs/runbooks.md#agentguardsidecarfailing
+          runbook_url: docs/guides/runbooks.md#agentguardsidecarfailing
 
   - name: agentguard-guard
     rules:
@@ -102,7 +102,7 @@ groups:
           description: >-
             See `kubectl get pods -n agentguard-system`, and the events and logs of the gateway's pods. If they are
             healthy, Prometheus cannot scrape them.
-          runbook_url: docs/runbooks.md#agentguardfailingclosed
+          runbook_url: docs/guides/runbooks.md#agentguardfailingclosed
 
       - alert: AgentGuardFailingClosed
         expr: max(agentguard_ledger_up{job="agentguard-gateway"}) == 0
@@ -113,7 +113,7 @@ groups:
           description: >-
             `kubectl logs -n agentguard-system deployment/agentguard-gateway` says why. Calls go on by themselves
             once the database is back.
-          runbook_url: docs/runbooks.md#agentguardfailingclosed
+          runbook_url: docs/guides/runbooks.md#agentguardfailingclosed
 
       - alert: AgentGuardFailingClosed
         expr: |
@@ -125,7 +125,7 @@ groups:
         annotations:
           summary: Postgres answers, but AgentGuard's commits keep failing, and those calls are blocked.
           description: Look for a full disk, a read-only replica or a long lock in the database's log.
-          runbook_url: docs/runbooks.md#agentguardfailingclosed
+          runbook_url: docs/guides/runbooks.md#agentguardfailingclosed
 
       - alert: AgentGuardEmergency
         expr: max(agentguard_emergency_active{job=~"agentguard-gateway|agentguard-operator"}) == 1
@@ -135,7 +135,7 @@ groups:
           description: >-
             `kubectl get configmap agentguard-emergency -n agentguard-system -o yaml` says who declared it and why.
             Delete it to enforce again.
-          runbook_url: docs/runbooks.md#agentguardemergency
+          runbook_url: docs/guides/runbooks.md#agentguardemergency
 
       - alert: AgentGuardOperatorDown
         expr: absent(up{job="agentguard-operator"} == 1)
@@ -146,7 +146,7 @@ groups:
           description: >-
             Running agents are still decided. See `kubectl get pods -n agentguard-system`, and the events and logs
             of the operator's pod.
-          runbook_url: docs/runbooks.md#agentguardoperatordown
+          runbook_url: docs/guides/runbooks.md#agentguardoperatordown
 
       - alert: AgentGuardOperatorLagging
         expr: |
@@ -159,7 +159,7 @@ groups:
         annotations:
           summary: The AgentGuard operator is slow to reconcile {{ $labels.kind }}, or keeps failing to.
           description: Look for "cannot reconcile" in `kubectl logs -n agentguard-system deployment/agentguard-operator`.
-          runbook_url: docs/runbooks.md#agentguardoperatorlagging
+          runbook_url: docs/guides/runbooks.md#agentguardoperatorlagging
 
       - alert: AgentGuardWorkerDown
         expr: absent(up{job="agentguard-worker"} == 1) or max(agentguard_workers{job="agentguard-gateway"}) == 0
@@ -170,7 +170,7 @@ groups:
           description: >-
             Calls are still decided, and no diagnosis is lost. See `kubectl get pods -n agentguard-system`, and the
             events and logs of the worker's pod.
-          runbook_url: docs/runbooks.md#agentguardworkerdown
+          runbook_url: docs/guides/runbooks.md#agentguardworkerdown
 
       - alert: AgentGuardJobsStuck
         expr: |
@@ -183,7 +183,7 @@ groups:
           description: >-
             `kubectl logs -n agentguard-system deployment/agentguard-worker` shows whether jobs are slow or are
             being postponed. If they are only slow, raise worker.replicas.
-          runbook_url: docs/runbooks.md#agentguardjobsstuck
+          runbook_url: docs/guides/runbooks.md#agentguardjobsstuck
 
       - alert: AgentGuardJobsStuck
         expr: max(agentguard_failed_jobs{job="agentguard-gateway"}) > 0
@@ -193,7 +193,7 @@ groups:
           description: >-
             Look for "given_up" and "refused" in `kubectl logs -n agentguard-system deployment/agentguard-worker`,
             and for OOMKilled in its pod's status.
-          runbook_url: docs/runbooks.md#agentguardjobsstuck
+          runbook_url: docs/guides/runbooks.md#agentguardjobsstuck
 
       - alert: AgentGuardApprovalsUntrusted
         expr: max(agentguard_approvals_trusted{job="agentguard-operator"}) == 0
@@ -204,7 +204,7 @@ groups:
           description: >-
             Check that `kubectl get validatingadmissionpolicy,validatingadmissionpolicybinding agentguard-approvals`
             finds both. Upgrading the Helm release with its present values puts them back.
-          runbook_url: docs/runbooks.md#agentguardapprovalsuntrusted
+          runbook_url: docs/guides/runbooks.md#agentguardapprovalsuntrusted
 
       - alert: AgentGuardCertificateExpiring
         expr: max(agentguard_certificate_expiry_timestamp_seconds{job="agentguard-operator"} > 0) - time() < 7 * 86400
@@ -215,7 +215,7 @@ groups:
           description: >-
             Once it ends, every enforced call is blocked. Look for "cannot keep the certificates" in the operator's
             log, or with cert-manager see `kubectl describe certificate agentguard-tls -n agentguard-system`.
-          runbook_url: docs/runbooks.md#agentguardcertificateexpiring
+          runbook_url: docs/guides/runbooks.md#agentguardcertificateexpiring
 
       - alert: AgentGuardNotificationsFailing
         expr: |
@@ -231,4 +231,4 @@ groups:
           description: >-
             Look for "notification" in `kubectl logs -n agentguard-system deployment/agentguard-operator`, and for
             calls that nobody was told of with `kubectl agentguard approvals -A`.
-          runbook_url: docs/runbooks.md#agentguardnotificationsfailing
+          runbook_url: docs/guides/runbooks.md#agentguardnotificationsfailing

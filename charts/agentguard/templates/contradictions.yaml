@@ -80,7 +80,7 @@
   {{- if .enabled }}
     {{- range $name, $value := dict "url" .url "existingSecret" .existingSecret "oidc.issuer" .oidc.issuer "oidc.clientId" .oidc.clientId }}
       {{- if not $value }}
-        {{- fail (printf "The shared console cannot sign anyone in yet. Set console.%s: see docs/console-cluster.md." $name) }}
+        {{- fail (printf "The shared console cannot sign anyone in yet. Set console.%s: see docs/guides/console.md." $name) }}
       {{- end }}
     {{- end }}
     {{- if contains "/.well-known/" .oidc.issuer }}

@@ -40,7 +40,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata: {{ toJson $metadata }}
 spec:
-  {{- $rules | replace "docs/runbooks.md" $monitoring.prometheusRule.runbookUrl | nindent 2 }}
+  {{- $rules | replace "docs/guides/runbooks.md" $monitoring.prometheusRule.runbookUrl | nindent 2 }}
 {{- end }}
 {{- if $monitoring.dashboard.enabled }}
 ---

@@ -1,4 +1,4 @@
-"""Searches a namespace's knowledge base, and gathers evidence from it. See docs/knowledge-search.md."""
+"""Searches a namespace's knowledge base, and gathers evidence from it. See docs/concepts/search.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

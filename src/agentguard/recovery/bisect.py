@@ -101,7 +101,7 @@ class _Subject:
             why = next((moment.snapshot.missing for moment in subject.history), "")
             raise ConflictError(
                 f"{run_id} has no snapshot to run its check on" + (f" ({why})" if why else ""),
-                fix="Snapshots are taken beside a live agent. See docs/snapshots.md.",
+                fix="Snapshots are taken beside a live agent. See docs/concepts/snapshots.md.",
             )
         return subject
 
@@ -222,7 +222,7 @@ def _notes(subject: _Subject, search: Search, conclusion: Conclusion) -> Iterato
     if not subject.history[-1].tree:
         yield "The run's last snapshot is missing, so its latest changes were not checked."
     if conclusion.finding in (BisectFinding.CANNOT_RUN, BisectFinding.NEVER_PASSED):
-        yield "A sandbox has no network, and only some ignored files. See docs/bisect.md."
+        yield "A sandbox has no network, and only some ignored files. See docs/guides/recovery.md."
     if conclusion.finding is BisectFinding.FOUND and conclusion.passing:
         if subject.seen_passing is not None and subject.seen_passing > conclusion.passing.index:
             seq = subject.taken[subject.seen_passing].snapshot.seq

@@ -81,7 +81,7 @@ def _starting_point(run_id: str, events: Sequence[Event], start: int) -> Snapsho
     if not taken:
         raise ConflictError(
             f"{run_id} has no snapshot to start from",
-            fix="Snapshots are taken beside a live agent. See docs/snapshots.md.",
+            fix="Snapshots are taken beside a live agent. See docs/concepts/snapshots.md.",
         )
     return next((each for each in reversed(taken) if each.seq <= start), taken[0])
 

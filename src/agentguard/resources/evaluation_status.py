@@ -65,7 +65,7 @@ class Figure(Part):
     value: float | None = None
     """Absent if the denominator is 0: it is not evaluable."""
     numerator: float
-    """As docs/evaluation-metrics.md defines it."""
+    """As docs/reference/evaluation.md defines it."""
     denominator: float
     """Likewise."""
     interval: tuple[float, ...] = Field(default=(), max_length=2)

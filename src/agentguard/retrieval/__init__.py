@@ -1,1 +1,1 @@
-"""Hybrid search: BM25 and embeddings, fused by rank, then reranked. See docs/retrieval.md."""
+"""Hybrid search: BM25 and embeddings, fused by rank, then reranked. See docs/concepts/search.md."""

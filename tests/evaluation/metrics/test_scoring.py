@@ -185,7 +185,7 @@ def test_the_file_reads_back_as_it_was():
 
 
 def test_the_docs_define_every_key():
-    docs = (Path(__file__).parents[3] / "docs/evaluation-metrics.md").read_text()
+    docs = (Path(__file__).parents[3] / "docs/reference/evaluation.md").read_text()
     metrics = compute(MIXED)
     assert [key for key in (*metrics.model_dump(), *metrics.metrics) if f"`{key}`" not in docs] == []
 

@@ -1,4 +1,4 @@
-"""Users' own skills, and the commands for them. The skill is the one that docs/skills.md shows."""
+"""Users' own skills, and the commands for them. The skill is the one that the manual shows."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from agentguard.investigation.skills import planning
 from agentguard.investigation.skills.catalog import Catalog
 from tests.investigation.skills.asking import answered, done
 
-MANUAL = (Path(__file__).parents[3] / "docs/skills.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/guides/investigator.md").read_text(encoding="utf-8")
 SKILL = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 

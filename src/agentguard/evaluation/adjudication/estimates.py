@@ -1,4 +1,4 @@
-"""A figure with its interval, as docs/evaluation-metrics.md defines them."""
+"""A figure with its interval, as docs/reference/evaluation.md defines them."""
 
 import math
 import statistics

@@ -1,4 +1,4 @@
-"""metrics.json, made again from docs/evaluation-metrics.md. scikit-learn does the classification.
+"""metrics.json, made again from docs/reference/evaluation.md. scikit-learn does the classification.
 
 A metric that is added or redefined needs a new `schema`, or the runs that are already sealed would fail.
 """

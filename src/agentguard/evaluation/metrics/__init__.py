@@ -1,4 +1,4 @@
-"""From labels and predictions to figures, as docs/evaluation-metrics.md defines them.
+"""From labels and predictions to figures, as docs/reference/evaluation.md defines them.
 
 trials = join(manifest, labels, predictions, audits)
 compute(trials).as_file()                       # metrics.json

@@ -1,4 +1,4 @@
-# The rules that apply with no configuration. docs/built-in-policy.md explains them.
+# The rules that apply with no configuration. docs/reference/built-in-policy.md explains them.
 # Only what nobody could reasonably want is denied. Among rules that agree, the first is cited.
 apiVersion: agentguard.dev/v1alpha1
 kind: AgentPolicy

@@ -142,5 +142,5 @@ class Settings(Part):
             else "No repository was named",
             fix=f"Give --repository {', or '.join(choices)}."
             if choices
-            else "An operator can add one to the tools' settings: see docs/tools.md.",
+            else "An operator can add one to the tools' settings: see docs/guides/investigator.md.",
         )
