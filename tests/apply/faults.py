@@ -14,8 +14,8 @@ from pathlib import Path
 
 from agentguard.errors import ConflictError
 from agentguard.snapshots import journal, scan
-from agentguard.snapshots.store import MemoryStore
 from tests.apply.support import apply, changed_copy, picture, project
+from tests.snapshots.memory_store import MemoryStore
 
 WRITES = ("mkdir", "rename", "unlink", "rmdir", "symlink", "fchmod", "fsync")
 

@@ -12,8 +12,8 @@ import pytest
 from agentguard.errors import ConflictError
 from agentguard.snapshots import journal, trees
 from agentguard.snapshots.journal import Journal, NotUndoneError, Step
-from agentguard.snapshots.store import MemoryStore
 from tests.apply.support import apply, changed_copy, picture, project, write
+from tests.snapshots.memory_store import MemoryStore
 
 ROOT = Path(__file__).parents[2]
 

@@ -6,10 +6,10 @@ from agentguard.recovery.situation import situation_of
 from agentguard.resources.manifests import read_recovery_plan
 from agentguard.snapshots import trees
 from agentguard.snapshots.objects import Entry, Kind
-from agentguard.snapshots.store import MemoryStore
 from agentguard.trace.events import Snapshot
 from agentguard.trace.terms import Anchors, Mode
 from tests.guard.play import Play
+from tests.snapshots.memory_store import MemoryStore
 
 CHECK = "python3 -m unittest"
 REVERT = """

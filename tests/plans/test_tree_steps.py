@@ -5,8 +5,8 @@ import pytest
 from agentguard.errors import ConflictError
 from agentguard.recovery.tree_steps import MergeConflictError, check_confined, foreseen, restored, reverted
 from agentguard.snapshots.objects import Entry, Kind, Skip, skipped
-from agentguard.snapshots.store import MemoryStore
 from tests.plans.support import REVERT, Link, broken, plan, tree_of
+from tests.snapshots.memory_store import MemoryStore
 
 CACHE = skipped(Skip.IGNORED)
 

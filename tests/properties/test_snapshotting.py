@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from agentguard.snapshots.checkout import checkout
 from agentguard.snapshots.diff import changes
 from agentguard.snapshots.scan import scan
-from agentguard.snapshots.store import MemoryStore
 from agentguard.snapshots.trees import build, listing
 from tests.apply.support import ODD, apply, picture
 from tests.properties.seeded import examples, one
+from tests.snapshots.memory_store import MemoryStore
 
 # Few names, so that two folders have some in common. `a b` and `a.b` sort between `a` and `a/b`.
 NAMES = one("a", "b", "a b", "a.b", "-é", ODD)

@@ -12,10 +12,10 @@ from agentguard.snapshots.ignore import Place
 from agentguard.snapshots.limits import Quota
 from agentguard.snapshots.read_only import is_read_only
 from agentguard.snapshots.recorder import Recorder, Workspace
-from agentguard.snapshots.store import MemoryStore
 from agentguard.trace.events import Claim, Decision, ToolResult
 from tests.eventually import eventually
 from tests.gateway.process import bash
+from tests.snapshots.memory_store import MemoryStore
 from tests.snapshots.support import kept, lay
 
 

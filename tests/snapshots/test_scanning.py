@@ -17,8 +17,8 @@ from agentguard.snapshots.ignore import Place
 from agentguard.snapshots.limits import Quota
 from agentguard.snapshots.objects import Kind
 from agentguard.snapshots.scan import Scanner, scan, scan_copy
-from agentguard.snapshots.store import MemoryStore
 from agentguard.snapshots.trees import listing, read
+from tests.snapshots.memory_store import MemoryStore
 from tests.snapshots.support import git, kept, lay, on_disk, skips, tree_of
 
 SETTLED = 0.06

@@ -3,8 +3,8 @@
 import pytest
 
 from agentguard.snapshots import trees
-from agentguard.snapshots.store import MemoryStore
 from agentguard.snapshots.unified import unified
+from tests.snapshots.memory_store import MemoryStore
 
 OLD, NEW = "b2xkLXZhbHVlLW9sZC12YWx1ZQ", "bmV3LXZhbHVlLW5ldy12YWx1ZQ"
 SECRET = "kind: Secret\nmetadata:\n  name: shop\n  namespace: shop\ntype: Opaque\ndata:\n  dsn: {}\n"

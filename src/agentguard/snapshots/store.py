@@ -1,11 +1,11 @@
-"""Where objects are kept. `ledger.snapshots` and `client.snapshots` hold the other stores."""
+"""Where objects are kept. `ledger.snapshots` and `client.snapshots` hold the stores."""
 
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from agentguard.errors import ConflictError, NotFoundError
 from agentguard.snapshots.limits import BATCH_BYTES, BATCH_OBJECTS
-from agentguard.snapshots.objects import FOLDER, digest_of, entries_of, malformed
+from agentguard.snapshots.objects import digest_of, malformed
 
 T = TypeVar("T")
 
@@ -21,25 +21,6 @@ class Store(Protocol):
 
     def get(self, digests: Collection[str]) -> AsyncIterator[bytes]:
         """Those that it has, once each and in any order. Read through `fetch`, which checks them."""
-
-
-class MemoryStore:
-    def __init__(self) -> None:
-        self.objects: dict[str, bytes] = {}
-
-    async def missing(self, digests: Collection[str]) -> set[str]:
-        return {digest for digest in digests if digest not in self.objects}
-
-    async def put(self, objects: Sequence[bytes]) -> None:
-        for data in objects:
-            entries = entries_of(data).values() if data.startswith(FOLDER) else ()
-            if await self.missing([entry.digest for entry in entries if entry.digest]):
-                raise not_whole()
-            self.objects[digest_of(data)] = data
-
-    async def get(self, digests: Collection[str]) -> AsyncIterator[bytes]:
-        for digest in self.objects.keys() & digests:
-            yield self.objects[digest]
 
 
 def not_whole() -> ConflictError:

@@ -7,8 +7,6 @@ from agentguard.diagnosis import graph
 from agentguard.diagnosis.classes import Verdict
 from agentguard.diagnosis.recorded import recording_of
 from agentguard.diagnosis.runbook import with_runbook
-from agentguard.knowledge.base import Base
-from agentguard.knowledge.search import Searcher
 from agentguard.ledger import diagnoses, plans
 from agentguard.ledger.claims import Job
 from agentguard.ledger.jobs import Fields
@@ -18,7 +16,7 @@ from agentguard.trace.events import ToolResult
 from agentguard.trace.terms import Capture
 from agentguard.worker.cases import propose_case, searching
 from agentguard.worker.handlers import Tools
-from agentguard.worker.indexing import index_of
+from agentguard.worker.indexing import searcher_of
 
 
 async def diagnose_run(job: Job, tools: Tools) -> Fields:
@@ -27,8 +25,7 @@ async def diagnose_run(job: Job, tools: Tools) -> Fields:
     similar = searching(tools, job.namespace)
     diagnosis = await asyncio.to_thread(graph.diagnose, recording, tools.chat, similar=similar)
     case_id = await propose_case(tools, job.namespace, recording, diagnosis)
-    searcher = Searcher(Base(tools.database), index_of(tools))
-    diagnosis = await with_runbook(diagnosis, searcher, job.namespace)
+    diagnosis = await with_runbook(diagnosis, searcher_of(tools), job.namespace)
     async with tools.claims.holding(job) as connection:
         if await diagnoses.store(connection, job.run_id, head, diagnosis.model_dump(mode="json"), case_id):
             tools.to_export.append(record_of(diagnosis, recording, began=began))

@@ -3,6 +3,8 @@
 import asyncio
 from functools import cache
 
+from agentguard.knowledge.base import Base
+from agentguard.knowledge.search import Searcher
 from agentguard.retrieval.index import Index
 from agentguard.retrieval.models import Models
 from agentguard.worker.handlers import Tools
@@ -21,3 +23,7 @@ def index_of(tools: Tools) -> Index:
         index = Index(tools.database, models_of(tools))
         _opened[tools] = index, asyncio.create_task(index.keep_embedding())
     return _opened[tools][0]
+
+
+def searcher_of(tools: Tools) -> Searcher:
+    return Searcher(Base(tools.database), index_of(tools))

@@ -7,13 +7,12 @@ from typing import Literal
 from agentguard.errors import UnavailableError
 from agentguard.knowledge.base import Base
 from agentguard.knowledge.documents import INDEX_JOB, Kind
-from agentguard.knowledge.search import Searcher
 from agentguard.ledger.claims import Job
 from agentguard.ledger.embedding import Embedding, Report
 from agentguard.ledger.jobs import Fields
 from agentguard.retrieval.models import EMBEDDING_SETTING, NONE
 from agentguard.worker.handlers import Tools
-from agentguard.worker.indexing import index_of, models_of
+from agentguard.worker.indexing import index_of, models_of, searcher_of
 
 _SEARCH_SECONDS = 3  # then the caller asks for the rest, and others have their turn
 _CUTTING_SECONDS = 1
@@ -22,7 +21,7 @@ _embedding: dict[Tools, asyncio.Task[None]] = {}
 
 
 async def search_knowledge(job: Job, tools: Tools) -> Fields:
-    searcher = Searcher(Base(tools.database), index_of(tools))
+    searcher = searcher_of(tools)
     limit, kinds = job.request["limit"], tuple(map(Kind, job.request["kinds"]))
     found, deadline = [], time.monotonic() + _SEARCH_SECONDS
     for query in job.request["queries"]:

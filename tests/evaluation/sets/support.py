@@ -10,12 +10,12 @@ from agentguard.evaluation.sets.freezing import Freezer
 from agentguard.evaluation.sets.problems import ProblemsError
 from agentguard.home import Home
 from agentguard.snapshots import trees
-from agentguard.snapshots.store import MemoryStore
 from agentguard.trace.chain import Head, canonical, document
 from agentguard.trace.jsonl import event_line, header_line
 from tests.cases.test_commands import run_in
 from tests.cli.saved_runs import healthy, looping, save
 from tests.diagnosis.rules.story import Story
+from tests.snapshots.memory_store import MemoryStore
 
 LOOP = "loop_progress_failure"
 COMMON = {"family": "shop", "provenance": "real", "labeller": "a test"}
