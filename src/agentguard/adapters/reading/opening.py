@@ -23,10 +23,18 @@ class TooLargeError(InvalidInputError):
 
 
 def load(path: str) -> bytes:
+    if len(data := load_up_to(path, MAX_FILE_BYTES)) > MAX_FILE_BYTES:
+        raise TooLargeError(path, data[:_CHUNK])
+    return data
+
+
+def load_up_to(path: str, limit: int) -> bytes:
+    """Stops soon after the limit, so a result that is longer is only the start of the file."""
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
-            data = _all_of(file, path)
-        return _all_of(gzip.GzipFile(fileobj=io.BytesIO(data)), path) if data.startswith(_GZIP) else data
+            data = _start_of(file, limit)
+        packed = data.startswith(_GZIP) and len(data) <= limit
+        return _start_of(gzip.GzipFile(fileobj=io.BytesIO(data)), limit) if packed else data
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InvalidInputError(f"is damaged gzip ({error})", place=path, fix="Copy it again.") from None
     except OSError as error:
@@ -39,11 +47,8 @@ def unreadable(path: str, error: OSError) -> InvalidInputError:
     )
 
 
-def _all_of(file: IO[bytes] | gzip.GzipFile, path: str) -> bytes:
-    chunks, size = [], 0
-    while chunk := file.read(_CHUNK):
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > MAX_FILE_BYTES:
-            raise TooLargeError(path, chunks[0])
-    return b"".join(chunks)
+def _start_of(file: IO[bytes] | gzip.GzipFile, limit: int) -> bytes:
+    read = io.BytesIO()  # joining chunks would hold the file twice
+    while read.tell() <= limit and (chunk := file.read(_CHUNK)):
+        read.write(chunk)
+    return read.getvalue()

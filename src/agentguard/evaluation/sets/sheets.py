@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from agentguard.adapters.reading.opening import load
+from agentguard.adapters.reading.opening import load_up_to
 from agentguard.errors import InvalidInputError
 from agentguard.evaluation.sets.problems import Problems
 from agentguard.evaluation.sets.rows import COLUMNS, REQUIRED, Row, column_of, row_of
@@ -40,7 +40,7 @@ def read_rows(path: str, problems: Problems) -> list[tuple[int, Row]]:
 
 
 def _text_of(path: str) -> str:
-    data = load(path)
+    data = load_up_to(path, MAX_LABELS_BYTES)
     if len(data) > MAX_LABELS_BYTES:
         raise InvalidInputError(f"is over {MAX_LABELS_BYTES >> 20} MiB", place=path, fix="Make several sets.")
     if data.startswith(_WORKBOOKS):
