@@ -264,7 +264,7 @@ def test_an_export_longer_than_one_answer_verifies(kubectl, ours, viewer, tmp_pa
         arguments = {f"part{number}": "word " * 12_000 for number in range(40)}
         answer(long.start(long.bash("", tool_name="mcp__notes__save", tool_input=arguments)))
     [run] = objects(viewer("agentguard", "runs", "list", "--limit=1", "--json"))
-    viewer("agentguard", "runs", "export", run["id"], "-o", tmp_path / "run.jsonl")
+    viewer("agentguard", "runs", "export", run["id"], "--out", tmp_path / "run.jsonl")
     assert (tmp_path / "run.jsonl").stat().st_size > 6 * 2**20
     [verified] = objects(viewer("agentguard", "runs", "verify", tmp_path / "run.jsonl", "--json"))
     assert (verified["intact"], verified["head"]) == (True, run["head"])

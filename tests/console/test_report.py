@@ -108,7 +108,7 @@ def test_a_stored_runs_page_holds_what_the_console_serves(console, stack, guard,
     del answers["/api/v1/runs"], answers[f"/api/v1/runs/{run}/diagnosis"]  # these two are narrowed
     assert answers == {address: console.get(address.removeprefix("/api/v1")) for address in answers}
     assert r"-right\n+wrong" in out.read_text()
-    reported(stack, run, out, "--no-diffs")
+    reported(stack, run, out, "--without-diffs")
     assert "+wrong" not in out.read_text()
 
 

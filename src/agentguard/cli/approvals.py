@@ -8,7 +8,8 @@ from datetime import UTC
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_block, print_json, span
+from agentguard.cli.options import json_option, yes_option
+from agentguard.cli.output import print_block, print_json, span
 from agentguard.cli.plan_views import print_plan
 from agentguard.client.people import BasePeople
 from agentguard.text import one_line
@@ -33,7 +34,7 @@ def approvals(settled_too: bool, as_json: bool) -> None:
 def _verdict_command(function: Callable[..., None]) -> click.Command:
     for decorator in (
         json_option,
-        click.option("-y", "--yes", is_flag=True, help="Do not ask first. With no terminal it never asks."),
+        yes_option,
         click.option("--reason", default="", help="Recorded, and told to the agent."),
         click.argument("request_id", metavar="ID"),
     ):

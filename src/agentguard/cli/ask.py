@@ -25,7 +25,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def question_options(command: F) -> F:
     for option in (
-        click.option("--input", "inputs", multiple=True, metavar="NAME=VALUE", help="An input of the skill."),
+        click.option(
+            "--input",
+            "inputs",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="An input of the skill. May be repeated.",
+        ),
         click.option("--follows", metavar="ID", help="An earlier question that this one follows up."),
         click.option("--skill", metavar="NAME", help="Use this skill, whatever the question seems to ask."),
         click.option(

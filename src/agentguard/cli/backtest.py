@@ -12,7 +12,8 @@ from agentguard.adapters.reading import Batch
 from agentguard.cli.batches import tracking
 from agentguard.cli.files import MANIFEST_PATH, load
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
-from agentguard.cli.output import json_option, print_json, print_table
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_table
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.evaluation.backtesting import Candidate
 from agentguard.guard.policy.compiled import CompiledPolicy
@@ -31,11 +32,22 @@ _HEADINGS = {
 }
 _OPTIONS = (
     click.option(
-        "--policy", "paths", type=MANIFEST_PATH, multiple=True, help="In place of the applied ones."
+        "--policy",
+        "paths",
+        type=MANIFEST_PATH,
+        multiple=True,
+        help="Policies in place of the applied ones. May be repeated.",
     ),
-    click.option("--baseline", type=MANIFEST_PATH, multiple=True, help="A cluster's baseline policies."),
     click.option(
-        "--labels", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="JSON Lines."
+        "--baseline",
+        type=MANIFEST_PATH,
+        multiple=True,
+        help="A cluster's baseline policies. May be repeated.",
+    ),
+    click.option(
+        "--labels",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="What each call should get, as JSON Lines.",
     ),
     json_option,
 )
@@ -48,7 +60,7 @@ def options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @click.command()
-@click.argument("targets", metavar="[FILE | FOLDER | - | RUN]...", nargs=-1)
+@click.argument("targets", metavar="[FILE | DIR | - | RUN]...", nargs=-1)
 @options
 def backtest(targets: tuple[str, ...], **given: Any) -> None:
     """List what a policy would newly deny, hold or allow in past runs.

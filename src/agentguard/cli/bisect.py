@@ -3,7 +3,8 @@
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_block, print_wrapped
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_block, print_wrapped
 from agentguard.cli.stored_runs import run_named
 from agentguard.cli.waiting import report_on
 from agentguard.recovery.bisect_result import BisectResult, Side

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import click
 
 from agentguard.adapters.clients import DIALECTS, LIMITATIONS
-from agentguard.cli.output import json_option, print_json, print_wrapped
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_wrapped
 from agentguard.trace.terms import Enforcement, Lever, Signal
 
 

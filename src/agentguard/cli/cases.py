@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 import click
 from pydantic import TypeAdapter, ValidationError
 
-from agentguard.adapters.reading.opening import load
+from agentguard.adapters.reading.opening import load_up_to
 from agentguard.adapters.reading.parsing import parse
 from agentguard.cli.case_views import print_case, print_hits
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.options import always_json_option, hits_option, json_option, limit_option, yes_option
+from agentguard.cli.output import print_json, print_table, span
 from agentguard.client.people import BasePeople
 from agentguard.diagnosis.cases.asking import search_ledger
 from agentguard.diagnosis.cases.case import LONGEST_TEXT, Case, Family, State, Text
@@ -24,6 +25,7 @@ from agentguard.trace.chain import canonical
 from agentguard.trace.validation import invalid
 from agentguard.v1.people_pb2 import Correction
 
+_LARGEST_FILE = 4 * MAX_IMPORT_BYTES  # with room for UTF-16 and indents
 _IN_USE = (State.CANDIDATE, *EXPORTED)
 _case_argument = click.argument("reference", metavar="CASE")
 
@@ -44,28 +46,25 @@ def cases() -> None:
     "states",
     type=click.Choice([each.value for each in State], case_sensitive=False),
     multiple=True,
-    help="May be repeated. Default: all but starter and retired.",
+    help="Only those in this state. May be repeated.  [default: all but starter and retired]",
 )
-@click.option("--limit", type=click.IntRange(0, 2**31), default=50, show_default=True, help="0 for all.")
+@limit_option
 @json_option
 def list_(states: tuple[str, ...], limit: int, as_json: bool) -> None:
     """List cases, the newest first."""
     with connect() as people:
-        found = _parsed(people.cases(states or _IN_USE, limit and limit + 1))
-    shown = found[: limit or None]
+        found = _parsed(people.cases(states or _IN_USE, limit))
     if as_json:
-        for case in shown:
+        for case in found:
             print_json(case.model_dump(mode="json"))
-    elif shown:
+    elif found:
         place = ["namespace"] if people.namespace == "" else []
         print_table(
             [*place, "id", "state", "class", "run", "age", "summary"],
-            ([*(case.namespace for _ in place), *_row(case)] for case in shown),
+            ([*(case.namespace for _ in place), *_row(case)] for case in found),
         )
     else:
         click.echo(f"There is no such case{people.where}. A run that ends badly becomes one.", err=True)
-    if len(found) > len(shown):
-        click.echo(f"These are the newest {limit}. For all, add --limit 0.", err=True)
 
 
 @cases.command()
@@ -93,7 +92,7 @@ def show(reference: str, as_json: bool) -> None:
 )
 @click.option("--root", metavar="EVENT", help="The right root: 'event 8', '#8' or an event's id.")
 @click.option("--family", metavar="NAME", help="A label by which a search can leave it out.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask first. With no terminal it never asks.")
+@yes_option
 @json_option
 def confirm(
     reference: str,
@@ -144,8 +143,14 @@ def retire(reference: str, undo: bool, as_json: bool) -> None:
 @cases.command()
 @click.argument("words", metavar="[TEXT]...", nargs=-1)
 @click.option("--like", metavar="CASE", help="In place of TEXT: find the failures that are like this one.")
-@click.option("--without-family", "families", metavar="NAME", multiple=True, help="Leave out its cases.")
-@click.option("--limit", type=click.IntRange(1, MOST_HITS), default=5, show_default=True, help="Of hits.")
+@click.option(
+    "--without-family",
+    "families",
+    metavar="NAME",
+    multiple=True,
+    help="Leave out its cases. May be repeated.",
+)
+@hits_option(default=5, most=MOST_HITS)
 @json_option
 def search(
     words: tuple[str, ...], like: str | None, families: tuple[str, ...], limit: int, as_json: bool
@@ -182,9 +187,9 @@ def search(
 
 @cases.command()
 @click.argument("references", metavar="[CASE]...", nargs=-1)
-@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+@always_json_option
 def export(references: tuple[str, ...]) -> None:
-    """Print confirmed cases as agentguard.case.v1, one a line. Default: all of them.
+    """Print confirmed cases as agentguard.case.v1, one a line. With no CASE, all of them.
 
     The case of a run that is frozen as test data is never exported.
     """
@@ -228,8 +233,8 @@ def cases_in(paths: Iterable[str]) -> list[Case]:
 
 def _bodies_in(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     for path in paths:
-        data, name = load(path), click.format_filename(path)
-        if len(data) > 4 * MAX_IMPORT_BYTES:  # before it is parsed, and with room for UTF-16 and indents
+        data, name = load_up_to(path, _LARGEST_FILE), click.format_filename(path)
+        if len(data) > _LARGEST_FILE:
             raise _too_large()
         parsed = parse(data, name)
         if parsed.error or parsed.warnings or not parsed.records:

@@ -12,7 +12,8 @@ import click
 from pydantic import ValidationError
 
 from agentguard.cli.files import MANIFEST_PATH, load
-from agentguard.cli.output import COLOURS, json_option, print_block, print_json, print_table
+from agentguard.cli.options import json_option
+from agentguard.cli.output import COLOURS, print_block, print_json, print_table
 from agentguard.errors import InvalidInputError
 from agentguard.guard.decide import decide
 from agentguard.guard.offline import imagined_run
@@ -34,9 +35,18 @@ _LINE_FORM = 'Write one call a line, in UTF-8: {"tool": "bash", "arguments": {"c
 
 @click.command()
 @click.argument("command", required=False)
-@click.option("--workspace", metavar="DIR", default=".", help="Where the calls would run. It need not exist.")
 @click.option(
-    "--policy", "paths", type=MANIFEST_PATH, multiple=True, help="Policies beside the built-in one."
+    "--workspace",
+    metavar="DIR",
+    default=".",
+    help="Where the calls would run. It need not exist.  [default: this folder]",
+)
+@click.option(
+    "--policy",
+    "paths",
+    type=MANIFEST_PATH,
+    multiple=True,
+    help="Policies beside the built-in one. May be repeated.",
 )
 @click.option("--explain", is_flag=True, help="Also show the parse, the effects and each rule that matched.")
 @json_option

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import click
 
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.client.people import People
 from agentguard.console.app import create_app
 from agentguard.console.caller import Visitor
@@ -28,7 +29,7 @@ def serving_options(command: Callable[..., None]) -> Callable[..., None]:
         "--port",
         type=click.IntRange(0, 65535),
         metavar="PORT",
-        help=f"0 for any. Default: {USUAL_PORT}, or any if that is taken.",
+        help=f"0 for any.  [default: {USUAL_PORT}, or any if that is taken]",
     )
     no_browser = click.option("--no-browser", is_flag=True, help="Only print the link.")
     return port(no_browser(json_option(command)))

@@ -10,7 +10,8 @@ from agentguard.adapters.reading import Batch
 from agentguard.cli.account import print_account, print_summary
 from agentguard.cli.batches import tracking
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.diagnosis.cases.asking import Finder, once_a_signature
 from agentguard.diagnosis.cases.similar import Search
 from agentguard.diagnosis.result import Diagnosis
@@ -22,7 +23,7 @@ from agentguard.trace.recording import Recording
 
 
 @click.command()
-@click.argument("targets", metavar="FILE | FOLDER | - | RUN...", nargs=-1, required=True)
+@click.argument("targets", metavar="FILE | DIR | - | RUN...", nargs=-1, required=True)
 @json_option
 def diagnose(targets: tuple[str, ...], as_json: bool) -> None:
     """Say why a run failed, with evidence, or what is missing to tell.

@@ -11,7 +11,8 @@ import click
 from agentguard.adapters.reading import Batch
 from agentguard.cli.batches import Tracker, tracking
 from agentguard.cli.inputs import connected, recordings_in, runs_or_files
-from agentguard.cli.output import json_option, print_json, print_table
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_table
 from agentguard.client.people import BasePeople
 from agentguard.errors import AgentGuardError, NotFoundError, NotPermittedError, UnavailableError
 from agentguard.evaluation.training.export import CARD, Export, exporting, is_exported
@@ -27,7 +28,13 @@ from agentguard.trace.recording import Recording
 
 _DEFAULTS = Settings()
 _OPTIONS = (
-    click.option("--out", type=click.Path(path_type=Path), required=True, help="A new or an empty folder."),
+    click.option(
+        "--out",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        required=True,
+        help="A new or an empty folder.",
+    ),
     click.option(
         "--outcomes",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -78,7 +85,7 @@ def export() -> None:
 
 
 @export.command()
-@click.argument("targets", metavar="[FILE | FOLDER | - | RUN]...", nargs=-1)
+@click.argument("targets", metavar="[FILE | DIR | - | RUN]...", nargs=-1)
 @options
 def training(targets: tuple[str, ...], **given: Any) -> None:
     """Write trajectories, next-call samples, preference pairs and cited answers for TRL, with a data card.

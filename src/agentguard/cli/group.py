@@ -12,7 +12,16 @@ Sections = dict[str, dict[str, tuple[str, str]]]
 """section -> command -> (module:attribute, summary)"""
 
 SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-_EXIT_CODES = {InvalidInputError: 2, UnavailableError: 3}
+EXIT_CODES = {
+    0: "done",
+    1: "refused, not found, or a check failed",
+    2: "bad input",
+    3: "a part that it needs does not answer, or --timeout ran out",
+    4: "a question or a gate has no answer yet",
+    130: "interrupted, and what was begun can go on",
+}
+EPILOG = f"Exit codes: {'; '.join(f'{code} {meaning}' for code, meaning in EXIT_CODES.items())}."
+_CODES_OF_ERRORS = {InvalidInputError: 2, UnavailableError: 3}
 
 
 class LazyGroup(click.Group):
@@ -41,7 +50,7 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except AgentGuardError as error:
             message = str(error)
-            code = next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), 1)
+            code = next((code for kind, code in _CODES_OF_ERRORS.items() if isinstance(error, kind)), 1)
         except BrokenPipeError:
             raise  # click ends quietly on `| head`
         except OSError as error:

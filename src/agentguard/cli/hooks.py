@@ -8,7 +8,8 @@ import click
 
 from agentguard.adapters.handlers import DEFAULT_WAIT_SECONDS, Wiring
 from agentguard.adapters.settings import Scope
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.errors import InvalidInputError
 from agentguard.hook import LONGEST_WAIT_SECONDS
 from agentguard.installer import CLIENTS, changes
@@ -41,8 +42,17 @@ def hooks() -> None:
 @hooks.command()
 @click.argument("clients", metavar="CLIENT...", type=_CLIENT, nargs=-1, required=True)
 @_scope_option
-@click.option("--mode", type=_MODE, help="A new install observes: it records, and blocks nothing.")
-@click.option("--wait", type=_WAIT, metavar="SECONDS", help=f"{_WAIT_HELP} At first {DEFAULT_WAIT_SECONDS}.")
+@click.option(
+    "--mode",
+    type=_MODE,
+    help="observe records, and blocks nothing.  [default: as installed, or else observe]",
+)
+@click.option(
+    "--wait",
+    type=_WAIT,
+    metavar="SECONDS",
+    help=f"{_WAIT_HELP}  [default: as installed, or else {DEFAULT_WAIT_SECONDS}]",
+)
 @click.option("--run", metavar="FILE", help="An AgentRun manifest with each run's terms. '' removes it.")
 @click.option("--trust", is_flag=True, help="Record in Codex that you have reviewed these hooks.")
 @json_option
@@ -129,7 +139,7 @@ def uninstall(clients: tuple[str, ...], user: bool, as_json: bool) -> None:
 
 @hooks.command()
 @click.argument("client", metavar="CLIENT", type=_CLIENT)
-@click.option("--mode", type=_MODE, help="[default: observe]")
+@click.option("--mode", type=_MODE, help="observe records, and blocks nothing.  [default: observe]")
 @click.option("--wait", type=_WAIT, metavar="SECONDS", help=f"{_WAIT_HELP}  [default: 30, or 900 in a pod]")
 @click.option(
     "--program", metavar="PATH", help="Where those machines have agentguard-hook.  [default: as here]"

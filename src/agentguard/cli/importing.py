@@ -4,7 +4,8 @@ import click
 
 from agentguard.adapters.reading import Batch
 from agentguard.cli.batches import tracking
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.client.people import People
 from agentguard.diagnosis.excerpts import redacted
 from agentguard.errors import InvalidInputError
@@ -12,7 +13,7 @@ from agentguard.home import Home
 
 
 @click.command("import")
-@click.argument("paths", metavar="FILE | FOLDER | -...", nargs=-1, required=True)
+@click.argument("paths", metavar="FILE | DIR | -...", nargs=-1, required=True)
 @json_option
 def import_(paths: tuple[str, ...], as_json: bool) -> None:
     """Store saved runs in the ledger: redacted, hash-chained and marked as reconstructed.

@@ -17,7 +17,8 @@ from agentguard.cli.following import (
     show,
     watching_options,
 )
-from agentguard.cli.output import json_option, print_json, print_table, print_wrapped, span
+from agentguard.cli.options import json_option, limit_option
+from agentguard.cli.output import print_json, print_table, print_wrapped, span
 from agentguard.client.investigations import InvestigationsClient
 from agentguard.errors import NotFoundError
 from agentguard.investigation.record import Investigation, News
@@ -41,7 +42,7 @@ def investigations() -> None:
 
 
 @investigations.command("list")
-@click.option("--limit", type=click.IntRange(0, 2**31), default=20, show_default=True, help="0 for all.")
+@limit_option
 @json_option
 def list_(limit: int, as_json: bool) -> None:
     """List them, the newest first. The answers are left out."""
@@ -59,7 +60,9 @@ def list_(limit: int, as_json: bool) -> None:
                 ],
             )
         else:
-            click.echo(f"Nothing has been asked{people.where}. Try `{people.spelled('ask --help')}`.")
+            click.echo(
+                f"Nothing has been asked{people.where}. Try `{people.spelled('ask --help')}`.", err=True
+            )
 
 
 @investigations.command("show")

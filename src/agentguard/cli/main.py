@@ -5,7 +5,7 @@ import os
 import click
 
 from agentguard import __version__
-from agentguard.cli.group import SETTINGS, LazyGroup
+from agentguard.cli.group import EPILOG, SETTINGS, LazyGroup
 
 COMMANDS = {
     "Run it": {
@@ -64,8 +64,7 @@ COMMANDS = {
     cls=LazyGroup,
     sections=COMMANDS,
     context_settings=SETTINGS,
-    epilog="Exit codes: 0 done; 1 refused, not found or a check failed; 2 bad input; 3 the gateway does not "
-    "answer; 4 a question has no answer yet. State lives in AGENTGUARD_HOME (default ~/.agentguard).",
+    epilog=f"{EPILOG} State lives in AGENTGUARD_HOME (default ~/.agentguard).",
 )
 @click.version_option(__version__, prog_name="agentguard")
 def main() -> None:

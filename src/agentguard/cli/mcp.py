@@ -44,7 +44,7 @@ _NAME = re.compile(r"(?!.*__)[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
     "given_headers",
     multiple=True,
     metavar="'NAME: VALUE'|@FILE",
-    help="Sent to --url. FILE holds one a line, and is read for each request. Repeatable.",
+    help="Sent to --url. FILE holds one a line, and is read for each request. May be repeated.",
 )
 @click.option(
     "--listen",

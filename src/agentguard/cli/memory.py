@@ -1,13 +1,23 @@
 """`memory`: what the investigator remembers from one question to the next."""
 
+from collections.abc import Iterable
+
 import click
 
-from agentguard.adapters.reading.opening import load
+from agentguard.adapters.reading.opening import load_up_to
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_block, print_json, print_table, span
+from agentguard.cli.options import hits_option, json_option, limit_option
+from agentguard.cli.output import print_block, print_json, print_table, span
 from agentguard.client.memories import MemoriesClient
 from agentguard.errors import InvalidInputError
-from agentguard.investigation.memory.files import FORM, MAX_IMPORT_BYTES, lines_of, read_memories, too_large
+from agentguard.investigation.memory.files import (
+    FORM,
+    MAX_IMPORT_BYTES,
+    Given,
+    lines_of,
+    read_memories,
+    too_large,
+)
 from agentguard.investigation.memory.record import (
     MAX_QUERY,
     MOST_RECALLED,
@@ -46,11 +56,10 @@ def import_(paths: tuple[str, ...], as_json: bool) -> None:
       {"source_id": "how-3", "kind": "procedural", "importance": 0.8, "text": "To rotate ..."}
 
     `kind` is semantic unless given. `task` names the skill that it is of most use to, and `created` when it
-    was true. Secrets are redacted. What `memory list --limit 0 --json` prints can be imported.
+    was true. Secrets are redacted. What `memory list --json` prints can be imported.
     """
     names = [click.format_filename(each) for each in paths]
-    files = zip(paths, names, strict=True)
-    given = read_memories(line for path, name in files for line in lines_of(load(path), name))
+    given = memories_in(paths)
     if not given:
         raise InvalidInputError("holds no memory", place=", ".join(names), fix=FORM)
     bodies = [each.model_dump_json(exclude_defaults=True) for each in given]
@@ -77,38 +86,37 @@ def import_(paths: tuple[str, ...], as_json: bool) -> None:
     "kinds",
     type=click.Choice([each.value for each in Kind], case_sensitive=False),
     multiple=True,
-    help="May be repeated. Default: all.",
+    help="Only those of this kind. May be repeated.",
 )
-@click.option("--limit", type=click.IntRange(0, 2**31), default=50, show_default=True, help="0 for all.")
+@limit_option
 @json_option
 def list_(kinds: tuple[str, ...], limit: int, as_json: bool) -> None:
     """List memories, the newest first. Those of investigations are only for people who may ask."""
     with connect() as people:
-        bodies = MemoriesClient(people).latest(kinds, limit and limit + 1)
+        bodies = MemoriesClient(people).latest(kinds, limit)
         found = [Memory.model_validate_json(each) for each in bodies]
-    shown = found[: limit or None]
     if as_json:
-        for each in shown:
+        for each in found:
             print_json(each.model_dump(mode="json"))
-    elif shown:
+    elif found:
         print_table(
             ["id", "kind", "origin", "source", "age", "text"],
             (
                 (each.id, each.kind, each.origin, one_line(each.source_id, 32), span(each.created), each.text)
-                for each in shown
+                for each in found
             ),
         )
     else:
         click.echo(f"There is no such memory{people.where}. See `memory import --help`.", err=True)
-    if len(found) > len(shown):
-        click.echo(f"These are the newest {limit}. For all, add --limit 0.", err=True)
 
 
 @memory.command()
 @click.argument("words", metavar="TEXT...", nargs=-1, required=True)
 @click.option("--task", metavar="SKILL", default="", help="Favour what is of use to this skill.")
-@click.option("--follows", metavar="INVESTIGATION", default="", help="Take up its notes, by its whole id.")
-@click.option("--limit", type=click.IntRange(1, MOST_RECALLED), default=RECALLED, show_default=True)
+@click.option(
+    "--follows", metavar="ID", default="", help="An earlier question, by its whole id, whose notes count."
+)
+@hits_option(default=RECALLED, most=MOST_RECALLED)
 @json_option
 def recall(words: tuple[str, ...], task: str, follows: str, limit: int, as_json: bool) -> None:
     """Show what a question would recall, with each part of its score. Exits 1 if nothing is relevant.
@@ -188,3 +196,8 @@ def _print_recalled(recalled: Recalled, weights: dict[str, float]) -> None:
     )
     click.secho(f"  score {recalled.score:.2f} = {parts}", dim=True)
     print_block(it.text)
+
+
+def memories_in(paths: Iterable[str]) -> list[Given]:
+    files = ((load_up_to(path, MAX_IMPORT_BYTES), click.format_filename(path)) for path in paths)
+    return read_memories(line for data, name in files for line in lines_of(data, name))

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import click
 
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.errors import ConflictError, InvalidInputError, UnavailableError
 from agentguard.home import Home
 from agentguard.laptop.daemon import accepts
@@ -33,7 +34,8 @@ _START_SECONDS = 15
     "--workspace",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     default=".",
-    help="The folder that the agent works in. Default: this one.",
+    metavar="DIR",
+    help="The folder that the agent works in.  [default: this one]",
 )
 @click.option("--off", is_flag=True, help="Close the receiver's ports, and revoke every token.")
 @json_option

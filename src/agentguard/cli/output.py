@@ -11,12 +11,16 @@ import click
 
 from agentguard.text import one_line, printable
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 COLOURS = {"allow": "green", "hold": "yellow", "deny": "red"}
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, default=datetime.isoformat))
+    click.echo(json.dumps(value, default=_time))
+
+
+def _time(moment: datetime) -> str:
+    """In UTC with a Z, as the records that pydantic writes have it."""
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

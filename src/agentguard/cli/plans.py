@@ -6,7 +6,8 @@ import time
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.options import json_option, limit_option
+from agentguard.cli.output import print_json, print_table, span
 from agentguard.cli.plan_views import print_frontier, print_plan, transition_line
 from agentguard.cli.stored_runs import run_named
 from agentguard.client.people import BasePeople
@@ -56,7 +57,7 @@ def propose(run: str, timeout: float | None, as_json: bool) -> None:
 
 @plan.command("list")
 @click.argument("run", required=False)
-@click.option("--limit", type=click.IntRange(0, 2**31), default=50, show_default=True, help="0 lists all.")
+@limit_option
 @json_option
 def list_(run: str | None, limit: int, as_json: bool) -> None:
     """List plans, the newest first."""

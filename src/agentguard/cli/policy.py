@@ -9,7 +9,8 @@ import click
 from agentguard.cli.backtest import backtest
 from agentguard.cli.connection import connect
 from agentguard.cli.files import MANIFEST_PATH, load
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.errors import InvalidInputError
 from agentguard.guard.examples import try_examples
 from agentguard.guard.policy_files import compile_policies, located
@@ -27,7 +28,7 @@ policy.add_command(backtest)
 
 
 @policy.command()
-@click.argument("paths", type=MANIFEST_PATH, nargs=-1, required=True)
+@click.argument("paths", metavar="PATH...", type=MANIFEST_PATH, nargs=-1, required=True)
 @json_option
 def test(paths: tuple[Path, ...], as_json: bool) -> None:
     """Type-check policies and run their examples.

@@ -7,7 +7,8 @@ import click
 
 from agentguard.cli.bisect import print_bisection
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_block, print_table, print_wrapped
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_block, print_table, print_wrapped
 from agentguard.cli.stored_runs import run_named
 from agentguard.cli.waiting import report_on
 from agentguard.evaluation.rehearsal_result import FAULTS, Rehearsal

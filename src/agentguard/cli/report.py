@@ -10,7 +10,8 @@ from agentguard.cli.batches import tracking
 from agentguard.cli.casework.gathering import case_id, names_a_file
 from agentguard.cli.connection import connect
 from agentguard.cli.diagnose import diagnoser
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.cli.stored_runs import recordings_of
 from agentguard.console.pages import require_pages
 from agentguard.console.report.contents import Contents, of_ledger, of_recordings, with_diffs
@@ -29,9 +30,9 @@ from agentguard.text import one_line
     required=True,
     help="The page to write.",
 )
-@click.option("--no-diffs", is_flag=True, help="Leave out what is read from the workspace's snapshots.")
+@click.option("--without-diffs", is_flag=True, help="Leave out what is read from the workspace's snapshots.")
 @json_option
-def report(target: str, out: Path, no_diffs: bool, as_json: bool) -> None:
+def report(target: str, out: Path, without_diffs: bool, as_json: bool) -> None:
     """Write the timeline, the diagnosis and the workbench as one page that opens offline.
 
     The page embeds the run's data, redacted. FILE is whatever `diagnose` reads, a folder or - included, and
@@ -43,7 +44,7 @@ def report(target: str, out: Path, no_diffs: bool, as_json: bool) -> None:
     _check_out(out, target)
     require_pages()
     if not names_a_file(target):
-        _write(_from_ledger(target, diffs=not no_diffs), out, as_json)
+        _write(_from_ledger(target, diffs=not without_diffs), out, as_json)
         return
     batch = Batch([target])
     with tracking("Reading", len(batch)) as tracker:

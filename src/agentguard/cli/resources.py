@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from agentguard.cli.files import MANIFEST_PATH, load, load_with_plans
-from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_table, span
 from agentguard.client.people import People
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.guard.drift.constraints import unread_constraints
@@ -39,7 +40,7 @@ _SPELLINGS = {
     type=MANIFEST_PATH,
     multiple=True,
     required=True,
-    help="A file, a folder or `-`.",
+    help="A file, a folder or `-`. May be repeated.",
 )
 @json_option
 def apply(paths: tuple[Path, ...], as_json: bool) -> None:
@@ -114,7 +115,14 @@ def get(kind: str | None, name: str | None, output: str | None, as_json: bool) -
 @click.command()
 @click.argument("kind", required=False)
 @click.argument("name", required=False)
-@click.option("-f", "--filename", "paths", type=MANIFEST_PATH, multiple=True, help="Delete what these hold.")
+@click.option(
+    "-f",
+    "--filename",
+    "paths",
+    type=MANIFEST_PATH,
+    multiple=True,
+    help="Delete what these hold. May be repeated.",
+)
 @json_option
 def delete(kind: str | None, name: str | None, paths: tuple[Path, ...], as_json: bool) -> None:
     """Remove an applied resource. KIND is `policy` or `run`.

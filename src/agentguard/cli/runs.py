@@ -11,7 +11,8 @@ from pathlib import Path
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.options import always_json_option, json_option, limit_option
+from agentguard.cli.output import print_json, print_table, span
 from agentguard.cli.snapshots import checkout, diff
 from agentguard.cli.timeline import lines_for
 from agentguard.client.chains import export_lines
@@ -36,12 +37,12 @@ runs.add_command(checkout)
 
 
 @runs.command("list")
-@click.option("--limit", type=click.IntRange(1, 2**31), help="Show only the latest this many.")
+@limit_option
 @json_option
-def list_(limit: int | None, as_json: bool) -> None:
+def list_(limit: int, as_json: bool) -> None:
     """List runs, the latest activity first."""
     with connect() as people:
-        found = list(people.runs(limit or 0))
+        found = list(people.runs(limit))
     if as_json:
         for run in found:
             print_json(to_fields(run, defaults=True))
@@ -101,13 +102,14 @@ def print_event(stored: StoredEvent, as_json: bool) -> None:
 
 @runs.command()
 @click.argument("run_id", metavar="RUN")
-@click.option("-o", "--out", type=click.Path(dir_okay=False), help="Write to this file, not to stdout.")
+@click.option("--out", type=click.Path(dir_okay=False), help="The file to write.  [default: standard output]")
 @click.option(
     "--objects",
     type=click.Path(file_okay=False, path_type=Path),
-    metavar="FOLDER",
+    metavar="DIR",
     help="Also write its snapshots, unredacted. `eval freeze` finds them in `objects` beside the file.",
 )
+@always_json_option
 def export(run_id: str, out: str | None, objects: Path | None) -> None:
     """Write a run as agentguard.canonical-trace.v1, in JSONL."""
     with connect() as people, ExitStack() as files:

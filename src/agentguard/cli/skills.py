@@ -10,7 +10,8 @@ import click
 import yaml
 
 from agentguard.cli.connection import CONNECT, connect
-from agentguard.cli.output import json_option, print_json, print_table, print_wrapped
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_table, print_wrapped
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.investigation.skills.catalog import Catalog, files_in, read_skill, users_folder
 from agentguard.investigation.skills.fields import choices
@@ -68,7 +69,7 @@ def show(name: str, as_json: bool) -> None:
 
 
 @skills.command()
-@click.argument("paths", type=click.Path(exists=True, path_type=Path), nargs=-1)
+@click.argument("paths", metavar="[PATH]...", type=click.Path(exists=True, path_type=Path), nargs=-1)
 @json_option
 def check(paths: tuple[Path, ...], as_json: bool) -> None:
     """Check skills' files or folders, by default your folder of skills. Nothing needs to be running.

@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
 from agentguard.snapshots.checkout import checkout as write_out
@@ -56,7 +57,7 @@ def diff(run_id: str, events: tuple[str, ...], exact: bool, as_json: bool) -> No
 
 @click.command(epilog=_EVENTS)
 @click.argument("run_id", metavar="RUN")
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--at", metavar="EVENT", help="As this event left it. A call counts with all that it changed.")
 @click.option("--before", metavar="EVENT", help="As this event found it.")
 @json_option
@@ -78,7 +79,7 @@ def checkout(run_id: str, folder: Path, at: str | None, before: str | None, as_j
     files = sum(entry.has_content for entry in paths.values())
     skips = {shown(path): entry.skip for path, entry in paths.items() if entry.skip}
     if as_json:
-        place = {"run": run_id, "event": moment.snapshot.seq, "tree": moment.tree}
+        place = {"run_id": run_id, "seq": moment.snapshot.seq, "tree": moment.tree}
         print_json(place | {"folder": shown(str(folder)), "files": files, "skipped": skips})
         return
     click.echo(f"Wrote snapshot {moment.tree[:12]} (event {moment.snapshot.seq}) to {shown(str(folder))}.")

@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.home import Home
 from agentguard.laptop import layout, stack
 from agentguard.laptop.database_url import VARIABLE, own_server

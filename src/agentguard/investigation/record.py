@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Final, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import ConfigDict, Field, JsonValue
 
 from agentguard.investigation.answer import Answer
 from agentguard.investigation.calls import ToolCall
@@ -88,7 +88,9 @@ class NodeEvent(Model):
 
 
 class Investigation(Model):
-    version: Literal["agentguard.investigation.v1"] = SCHEMA
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    version: Literal["agentguard.investigation.v1"] = Field(default=SCHEMA, alias="schema")
     id: str
     namespace: str
     asked_by: str

@@ -107,7 +107,7 @@ def test_a_cases_report_has_its_steps_and_its_runs_diffs_unless_left_out(
     page.get_by_role("tab", name="Files").click()
     expect(page.locator("[data-kind=added]")).to_contain_text("wrong")
 
-    without = write_report(stack, run, tmp_path_factory.mktemp("out"), "--no-diffs")
+    without = write_report(stack, run, tmp_path_factory.mktemp("out"), "--without-diffs")
     page.goto(f"{without}#/runs/{run}?tab=files")
     expect(page.get_by_text("This diff was left out")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)

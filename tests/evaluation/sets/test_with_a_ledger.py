@@ -67,7 +67,7 @@ def test_a_live_run_and_its_export_give_the_same_asset_with_its_workspace(desk, 
     freeze(desk)
     from_ledger = contents(desk.out)
     desk.cli(
-        "runs", "export", session.run, "-o", desk.folder / "a.jsonl", "--objects", desk.folder / "objects"
+        "runs", "export", session.run, "--out", desk.folder / "a.jsonl", "--objects", desk.folder / "objects"
     )
     desk.rows = []
     desk.label("a.jsonl", **label)

@@ -45,7 +45,7 @@ def test_a_file_is_read_as_people_save_it(saved):
         (b'{"id": 1, "text": "x", "kind": "working"}', "only an investigation"),
         (b'{"id": 1, "text": "x", "created": "01/02/2024"}', "2026-03-31"),
         (b'{"id": 1, "text": "x", "created": "2999-01-01"}', "today"),
-        (b'{"id": 1, "text": "x", "version": "agentguard.memory.v2"}', "version"),
+        (b'{"id": 1, "text": "x", "schema": "agentguard.memory.v2"}', "schema"),
         (b'{"id": "wiki-1", "text": "Another."}', "source id of facts.jsonl: line 1"),
         (json.dumps({"id": SECRET, "text": "x"}).encode(), "holds a secret"),
     ],

@@ -16,7 +16,8 @@ from agentguard.cli.casework.gathering import gather
 from agentguard.cli.casework.views import print_frontier, print_node, print_overview
 from agentguard.cli.casework.writing import case_argument
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_json, print_table, print_wrapped, span
+from agentguard.cli.options import json_option, limit_option
+from agentguard.cli.output import print_json, print_table, print_wrapped, span
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.text import one_line
 from agentguard.v1.casework_pb2 import Casework
@@ -26,7 +27,7 @@ _SUFFIXES = {".html": Format.HTML, ".htm": Format.HTML, ".mmd": Format.MERMAID, 
 
 
 @click.command("list")
-@click.option("--limit", type=click.IntRange(0, 2**31), default=50, show_default=True, help="0 for all.")
+@limit_option
 @json_option
 def list_(limit: int, as_json: bool) -> None:
     """List the cases that have entries, the latest activity first."""
@@ -115,9 +116,13 @@ def lint(reference: str, strict: bool, as_json: bool) -> None:
     "--format",
     "form",
     type=click.Choice([*map(str, Format)], case_sensitive=False),
-    help="Default: by the ending of --out (.html or .mmd), or else json.",
+    help="What to write.  [default: by the ending of --out (.html or .mmd), or else json]",
 )
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.  [default: standard output]",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as JSON.")
 def export(reference: str, form: str | None, out: Path | None, as_json: bool) -> None:
     """Write the graph as JSON, Mermaid or HTML, with a SHA-256 receipt.

@@ -13,7 +13,8 @@ from agentguard.casegraph.incident import read_incident
 from agentguard.casegraph.rules import WRITABLE
 from agentguard.cli.casework.gathering import case_id
 from agentguard.cli.connection import connect
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.cli.stored_runs import run_named
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
@@ -43,7 +44,7 @@ def open_(title: str, text: str, runs: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command("import")
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @json_option
 def import_(folder: Path, as_json: bool) -> None:
     """Open a case from an incident's folder of Markdown.

@@ -7,7 +7,7 @@ from secrets import token_hex
 
 import click
 
-from agentguard.cli.output import json_option
+from agentguard.cli.options import json_option
 from agentguard.errors import InvalidInputError
 from agentguard.evaluation.adjudication.report import as_text
 
@@ -31,7 +31,7 @@ def _digest(_: click.Context, __: click.Parameter, given: str | None) -> str | N
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    help="Write the report to this file, which must lie outside DIR.",
+    help="The file to write, outside DIR.  [default: standard output]",
 )
 @json_option
 def adjudicate(folder: Path, seal: str | None, out: Path | None, as_json: bool) -> None:

@@ -6,14 +6,15 @@ from pathlib import Path
 import click
 
 from agentguard.cli.evaluation.pages import markdown_option, print_page, refuse_two_formats
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.evaluation.metrics import comparison
 from agentguard.evaluation.metrics.comparison_page import page
 from agentguard.evaluation.metrics.gates import Ruling
 from agentguard.evaluation.metrics.sealed import open_run
 from agentguard.text import one_line
 
-_EXIT_CODES = {Ruling.FAILED: 1, Ruling.UNDECIDED: 3}
+_EXIT_CODES = {Ruling.FAILED: 1, Ruling.UNDECIDED: 4}
 
 
 def _allowances(
@@ -43,7 +44,8 @@ def _allowances(
     metavar="METRIC[=ALLOWANCE]",
     multiple=True,
     callback=_allowances,
-    help="Fail if the candidate is worse by more than ALLOWANCE (default 0), in the metric's unit.",
+    help="Fail if the candidate is worse by more than ALLOWANCE (default 0), in the metric's unit. "
+    "May be repeated.",
 )
 @click.option(
     "--significant", is_flag=True, help="Fail only if the whole 95% interval is past the allowance."
@@ -71,7 +73,7 @@ def compare(
       0  every gate passed, or there is none
       1  a gate failed
       2  bad input: another set, a broken seal, an unknown metric
-      3  a gate cannot be judged: its metric is not_evaluable, or assets were blocked
+      4  a gate cannot be judged: its metric is not_evaluable, or assets were blocked
     """
     refuse_two_formats(as_json=as_json, markdown=markdown)
     if significant and not allowances:

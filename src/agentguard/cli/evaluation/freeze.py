@@ -13,7 +13,8 @@ from pydantic import ValidationError
 
 from agentguard.cli.evaluation.set_views import described, history_of, print_history, print_set
 from agentguard.cli.inputs import connected
-from agentguard.cli.output import json_option, print_json, print_table
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_table
 from agentguard.diagnosis.cases.case import Case
 from agentguard.diagnosis.cases.files import EXPORTED
 from agentguard.environment import login_name
@@ -38,12 +39,12 @@ _set_argument = click.argument("path", metavar="SET", type=_FOLDER)
 
 @click.command()
 @click.argument("labels", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("-o", "--out", type=_FOLDER, metavar="SET", help="The new folder to write.")
+@click.option("--out", type=_FOLDER, metavar="SET", help="The new folder to write.")
 @click.option(
     "--assets",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="FOLDER",
-    help="Where the runs' files are. Default: beside LABELS.",
+    metavar="DIR",
+    help="Where the runs' files are.  [default: beside LABELS]",
 )
 @click.option(
     "--cases",
@@ -186,7 +187,7 @@ def show(path: Path, assets: bool, as_json: bool) -> None:
 @_set_argument
 @click.argument("successor", type=_FOLDER)
 @click.option("--reason", required=True, help="What was wrong with SET.")
-@click.option("--by", metavar="NAME", help="Who attests it. Default: your user's name.")
+@click.option("--by", metavar="NAME", help="Who attests it.  [default: your user's name]")
 @json_option
 def supersede(path: Path, successor: Path, reason: str, by: str | None, as_json: bool) -> None:
     """Attest that the set SUCCESSOR takes the place of SET.

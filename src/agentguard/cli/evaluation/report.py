@@ -5,18 +5,19 @@ from pathlib import Path
 import click
 
 from agentguard.cli.evaluation.pages import markdown_option, print_page, refuse_two_formats
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.evaluation.metrics import compute
 from agentguard.evaluation.metrics.report import page
 from agentguard.evaluation.metrics.sealed import open_run
 
 
 @click.command()
-@click.argument("run", type=click.Path(path_type=Path))
+@click.argument("run", metavar="DIR", type=click.Path(path_type=Path))
 @markdown_option
 @json_option
 def report(run: Path, markdown: bool, as_json: bool) -> None:
-    """Show the metrics of the sealed run in the folder RUN.
+    """Show the metrics of the sealed run in DIR.
 
     It checks the seal, and works the figures out from the raw predictions. Each has its numerator,
     denominator and 95% interval, or is `not_evaluable`. `eval adjudicate` checks them with other code.

@@ -12,7 +12,8 @@ from agentguard.cli.batches import tracking
 from agentguard.cli.cases import cases_in
 from agentguard.cli.evaluation.bench import laptop_bench
 from agentguard.cli.evaluation.run_views import print_checks, print_profile, print_sealed, tell_of_attempt
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.diagnosis.cases.case import Case
 from agentguard.errors import ConflictError
 from agentguard.evaluation.history import History
@@ -48,7 +49,7 @@ cases_option = click.option(
 
 
 @click.command()
-@click.option("--out", type=_PATH, metavar="FILE", help="Write it here, and not to standard output.")
+@click.option("--out", type=_PATH, metavar="FILE", help="The file to write.  [default: standard output]")
 @click.option(
     "--without",
     type=click.Choice(_PARTS, case_sensitive=False),

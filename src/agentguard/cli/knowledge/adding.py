@@ -12,7 +12,8 @@ import click
 from agentguard.cli.connection import connect
 from agentguard.cli.knowledge.progress import progress, wait_until_indexed
 from agentguard.cli.knowledge.views import counted, note
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json
 from agentguard.client.knowledge import KnowledgeClient
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
@@ -30,7 +31,7 @@ _NAMED_A_REASON = 10
 @click.command()
 @click.argument("paths", metavar="DIR | FILE...", nargs=-1, required=True, type=click.Path(exists=True))
 @click.option(
-    "--source", metavar="NAME", default="", help="Keep them under this name. Default: the folder's."
+    "--source", metavar="NAME", default="", help="Keep them under this name.  [default: the folder's]"
 )
 @click.option("--exclude", metavar="PATTERN", multiple=True, help="As in a .gitignore. May be repeated.")
 @click.option("--force", is_flag=True, help="Replace edits and uploads, or a --source from another folder.")

@@ -7,7 +7,8 @@ import click
 
 from agentguard.cli.connection import connect
 from agentguard.cli.knowledge.views import note, print_document, print_documents, print_hits, print_stats
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import hits_option, json_option, limit_option
+from agentguard.cli.output import print_json
 from agentguard.client.knowledge import KnowledgeClient
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError
@@ -25,7 +26,7 @@ _MOST_QUERY_BYTES = 16 * 2**20
 @click.argument("reference", metavar="[DOCUMENT]", default="")
 @click.option("--kind", type=_KINDS, help="Only those of this kind.")
 @click.option("--removed", is_flag=True, help="Those that were removed, and can be restored.")
-@click.option("--limit", type=click.IntRange(0, 2**31 - 2), default=0, help="Default: all.")
+@limit_option
 @json_option
 def list_(reference: str, kind: str | None, removed: bool, limit: int, as_json: bool) -> None:
     """List documents, or those of one source or folder."""
@@ -65,7 +66,7 @@ def show(reference: str, as_json: bool) -> None:
 @click.command()
 @click.argument("words", metavar="TEXT | -", nargs=-1, required=True)
 @click.option("--kind", "kinds", type=_KINDS, multiple=True, help="Only those of this kind. May be repeated.")
-@click.option("--limit", type=click.IntRange(1, MAX_HITS), default=5, show_default=True, help="Of documents.")
+@hits_option(default=5, most=MAX_HITS)
 @json_option
 def search(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Find the best documents, each with its best passage. Exits 1 if there is none.

@@ -8,7 +8,8 @@ import click
 from agentguard.cli.connection import connect
 from agentguard.cli.knowledge.progress import wait_until_indexed
 from agentguard.cli.knowledge.views import counted
-from agentguard.cli.output import json_option, print_json
+from agentguard.cli.options import json_option, yes_option
+from agentguard.cli.output import print_json
 from agentguard.client.knowledge import KnowledgeClient
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError, NotFoundError
@@ -23,7 +24,7 @@ _references = click.argument("references", metavar="DOCUMENT...", nargs=-1, requ
 @_references
 @click.option("--purge", is_flag=True, help="Erase them for good. `add` would then take their files again.")
 @click.option("--removed", "only_removed", is_flag=True, help="With --purge: only those already removed.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask before a purge. With no terminal it never asks.")
+@yes_option
 @json_option
 def remove(references: tuple[str, ...], purge: bool, only_removed: bool, yes: bool, as_json: bool) -> None:
     """Take documents out of every search. They are kept, and adding their folder does not bring them back.

@@ -3,7 +3,7 @@
 import click
 
 from agentguard.cli.diagnose import diagnose_all
-from agentguard.cli.output import json_option
+from agentguard.cli.options import json_option
 
 
 @click.command()

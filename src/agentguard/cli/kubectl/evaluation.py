@@ -11,7 +11,8 @@ from rich.filesize import decimal
 
 from agentguard.cli.connection import connect
 from agentguard.cli.kubectl.transfers import fetch_with_progress, push_cases, push_set
-from agentguard.cli.output import json_option, print_json, print_table, span
+from agentguard.cli.options import json_option
+from agentguard.cli.output import print_json, print_table, span
 from agentguard.client.cluster.people import ClusterPeople
 from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.evaluation.history import Attempt, History

@@ -7,10 +7,6 @@ from dataclasses import dataclass, field
 import click
 
 _KEY = "agentguard.kubectl"
-_SHOWN = {
-    "--context": "The kubeconfig's context to use.",
-    "--kubeconfig": "The kubeconfig file to use.",
-}
 _WITH_VALUE = (
     *("--as", "--as-group", "--as-uid", "--cache-dir", "--certificate-authority", "--client-certificate"),
     *("--client-key", "--cluster", "--password", "--request-timeout", "--server -s", "--tls-server-name"),
@@ -36,10 +32,10 @@ class Flags:
 
 
 def options() -> list[click.Option]:
-    def option(names: str, text: str = "") -> click.Option:
+    def option(names: str, text: str = "", metavar: str = "NAME") -> click.Option:
         return click.Option(
             names.split(),
-            metavar="TEXT",
+            metavar=metavar,
             multiple=True,
             expose_value=False,
             callback=_keep,
@@ -48,7 +44,7 @@ def options() -> list[click.Option]:
         )
 
     return [
-        option("--namespace -n", "The namespace. Default: the context's."),
+        option("--namespace -n", "The namespace.  [default: the context's]"),
         click.Option(
             ["--all-namespaces", "-A"],
             is_flag=True,
@@ -56,7 +52,8 @@ def options() -> list[click.Option]:
             callback=_widen,
             help="Look in every namespace.",
         ),
-        *(option(name, text) for name, text in _SHOWN.items()),
+        option("--context", "The kubeconfig's context to use."),
+        option("--kubeconfig", "The kubeconfig file to use.", "FILE"),
         *map(option, (*_WITH_VALUE, *_SWITCHES)),
     ]
 

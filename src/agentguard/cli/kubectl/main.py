@@ -5,7 +5,7 @@ import sys
 import click
 
 from agentguard import __version__
-from agentguard.cli.group import SETTINGS, LazyGroup
+from agentguard.cli.group import EPILOG, SETTINGS, LazyGroup
 from agentguard.cli.kubectl.flags import Flags, options, taking_flags, with_values
 
 NAME = "kubectl agentguard"
@@ -59,8 +59,7 @@ class _Plugin(LazyGroup):
     params=options(),
     context_settings=SETTINGS,
     epilog="kubectl's other flags for the connection work too, such as --as, --token, --server and "
-    "--request-timeout. Exit codes: 0 done; 1 refused, not found or a check failed; 2 bad input; 3 the "
-    "cluster, the gateway or the operator does not answer; 4 a question has no answer yet.",
+    f"--request-timeout. {EPILOG}",
 )
 @click.version_option(__version__, prog_name=NAME)
 @click.pass_context

@@ -73,7 +73,7 @@ def _past(moment: datetime) -> datetime:
 class Given(BaseModel):
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
 
-    version: Literal["agentguard.memory.v1"] = SCHEMA
+    version: Literal["agentguard.memory.v1"] = Field(default=SCHEMA, alias="schema")
     source_id: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_source_id)]
     kind: Annotated[Kind, BeforeValidator(_word)] = Kind.SEMANTIC
     text: Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT), AfterValidator(_text)]

@@ -5,7 +5,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import Final, Literal, Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from agentguard.guard.sealing import Sealer
 from agentguard.trace.terms import Model
@@ -31,7 +31,9 @@ class Kind(StrEnum):
 
 
 class Memory(Model):
-    version: Literal["agentguard.memory.v1"] = SCHEMA
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    version: Literal["agentguard.memory.v1"] = Field(default=SCHEMA, alias="schema")
     id: str
     kind: Kind
     source_id: str
