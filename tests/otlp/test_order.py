@@ -42,7 +42,7 @@ class Run:
     """What the gateway does, with a clock of its own and no database."""
 
     def __init__(self):
-        self.packer, self.kept, self.now = Packer(SEALER.redact_whole, SEALER.digest), {}, 0
+        self.packer, self.kept, self.now = Packer(SEALER.redact_whole, SEALER.name, SEALER.digest), {}, 0
         self.events = []
 
     def receive(self, spans, then=SETTLE_SECONDS):

@@ -108,12 +108,13 @@ class Admission:
         time = event.time or self._ledger.now()  # only an event that was read from a span has its own
         stamp = {"seq": position.head.seq + 1, "time": time, "emergency": str(emergency or "")}
         step = decide(policy, state, event.model_copy(update=stamp), self._sealer)
-        entry = entry_for(step.interim, book, position.head, step.records, unless=event.id)
+        kept_as = step.records[0].id
+        entry = entry_for(step.interim, book, position.head, step.records, unless=kept_as)
         checkpoint_if_due(entry, step)
         request = step.decision.request
         if request and request.state is RequestState.USED:
             entry.use_request(request)
-        elif request and request.id == derived_id("req", state.run_id, event.id):
+        elif request and request.id == derived_id("req", state.run_id, kept_as):
             assert isinstance(event, ToolCall)
             held = held_call(state, event, step.decision, self._sealer, book.verdict_lasts)
             entry.open_request(request, held)

@@ -51,7 +51,7 @@ def held_call(
         "decision_id": decision.id,
         "run_name": state.origin.name if state.origin else "",
         "investigation_id": state.start.investigation.id if state.start.investigation else "",
-        "tool": call.tool,
+        "tool": sealer.redact_text(call.tool),
         "arguments": sealer.redact_whole(call.arguments if decision.rewrite is None else decision.rewrite),
         "cwd": sealer.redact_text(state.site(call.cwd).cwd),
         "rules": decision.request.rules,

@@ -62,7 +62,9 @@ class AgentSpans:
 
     def _pack(self, sender: str, encoded: list[bytes]) -> _Packed:
         packed, sealer = _Packed(), self._core.sealer
-        packers: dict[str, Packer] = defaultdict(lambda: Packer(sealer.redact_whole, sealer.digest))
+        packers: dict[str, Packer] = defaultdict(
+            lambda: Packer(sealer.redact_whole, sealer.name, sealer.digest)
+        )
         spans: dict[str, dict[str, str]] = defaultdict(dict)
         for data in encoded:
             try:

@@ -68,6 +68,8 @@ def decide(
     mode = Mode.OBSERVE if event.emergency else mode_of(book, state, event.mode)
     enforced = halted or mode is Mode.ENFORCE
     recorded, secrets = sealer.seal_telling(_completed(event, state, sealer))
+    if secrets and (renamed := sealer.renamed(event)) is not event:
+        return decide(policy, state, renamed, sealer, ask=ask, effects=effects)
     answer = _rule(book, state, event, enforced, effects) if isinstance(event, ToolCall) else Answer()
     if isinstance(event, Compaction):
         answer.context.append(reminder(state.memory, state.setting))

@@ -3,7 +3,7 @@
 import hmac
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import getitem
 from typing import Any, TypeVar
@@ -19,16 +19,25 @@ from agentguard.trace.limits import MAX_STORED_TEXT
 E = TypeVar("E", bound=BaseEvent)
 
 MAX_SEARCHES = 10_000  # in one event: texts that might hold a secret, and the matches in them
-# What ids, selectors and scopes are matched against must stay as it is.
-_STRUCTURAL = frozenset(
-    {"id", "parent", "call_id", "request_id", "digest", "evidence", "origin", "pod", "time", "request"}
-    | {"kind", "scope", "tags", "rule", "detector", "outcome", "would", "capture", "policy_revision"}
-    | {"workspace", "writable", "home", "guard_home", "dirty_files", "labels", "tree", "overlapping"}
-    | {"traceparent", "investigation"}
+# Our own words, and the paths that scopes are matched against, must stay as they are.
+_EXACT = frozenset(
+    {"kind", "scope", "detector", "outcome", "would", "capture", "time", "tree", "traceparent"}
+    | {"workspace", "writable", "home", "guard_home", "dirty_files"}
 )
-_FREE_FORM = frozenset({"arguments", "rewrite", "fields"})
+_IDS = frozenset({"id", "parent", "call_id"})
+# These are matched against each other, so one marker for all would make two of them one.
+_NAMES = (
+    _IDS
+    | {"request_id", "evidence", "overlapping", "plan", "case", "calls", "passing", "failing", "latest"}
+    | {"digest", "origin", "pod", "investigation", "request", "labels", "tags", "rule", "policy_revision"}
+)
+_FREE_FORM = frozenset({"arguments", "rewrite", "fields", "tools"})
+_PLAIN_NAME = re.compile(r"[a-z0-9./-]*")  # a namespace may well be called sk-platform-engineering-prod
 _MARKER = "[REDACTED:secret]"
 _WORD = re.compile(r"[^\s;|&<>`]+")
+# What a shell expands, drops or splits at. An effect holds the pieces in between.
+_SHELL_SYNTAX = re.compile(r"""\$\w+|/[./]+|[\s"'`$\\{},;|&<>()]""")
+_SHORTEST_PIECE = 4
 _MOST_KNOWN = 128
 _TELLING_LENGTH = 12  # a shorter part of a secret, such as KEY, is also an ordinary word
 
@@ -64,6 +73,11 @@ class Sealer:
         """
         if not secrets:
             return self.seal(decision)
+        if len(secrets) > _MOST_KNOWN:  # too many to look for in every argument
+            effects = tuple(replace(effect, args=()) for effect in decision.effects)
+            decision = decision.model_copy(update={"effects": effects})
+            said = canonical(decision.model_dump(mode="json", exclude={"rewrite"}))
+            secrets = {word: marker for word, marker in secrets.items() if canonical(word)[1:-1] in said}
         longest = sorted(secrets, key=lambda secret: (-len(secret), secret))[:_MOST_KNOWN]
         visible = canonical(stored)
         known = [word for word in longest if len(word) >= _TELLING_LENGTH or word not in visible]
@@ -76,6 +90,18 @@ class Sealer:
 
     def redact_text(self, text: str) -> str:
         return str(_Pass(self, cut=False).over(text))
+
+    def name(self, text: str) -> str:
+        """An id or a label. One that holds a secret gets a marker of its own, the same each time."""
+        if _PLAIN_NAME.fullmatch(text) or self.redact_text(text) == text:
+            return text
+        return f"[REDACTED:name-{self.digest(text)[:20]}]"
+
+    def renamed(self, event: E) -> E:
+        """With the ids under which it is kept."""
+        ids = {field: value for field in _IDS if (value := getattr(event, field, None))}
+        kept = {field: self.name(value) for field, value in ids.items()}
+        return event if kept == ids else event.model_copy(update=kept)
 
     @cached_property
     def _keyed(self) -> hmac.HMAC:
@@ -104,8 +130,10 @@ class _Pass:
             return event.model_validate(sealed)
 
     def _over_fields(self, value: Any, name: str = "") -> Any:
-        if name in _STRUCTURAL:
+        if name in _EXACT:
             return value
+        if name in _NAMES:
+            return self._over_names(value)
         if name in _FREE_FORM:
             return self.over(value)
         if isinstance(value, dict):
@@ -113,6 +141,16 @@ class _Pass:
         if isinstance(value, list):
             return [self._over_fields(item) for item in value]
         return self._text(value) if isinstance(value, str) else value
+
+    def _over_names(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._over_names(key): self._over_names(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._over_names(item) for item in value]
+        if isinstance(value, str) and (name := self.sealer.name(value)) != value:
+            self.found[value] = name
+            return name
+        return value
 
     def over(self, value: Any, name: str = "") -> Any:
         """Any JSON. `name` is the key, or the flag before it, that says what a value is."""
@@ -128,7 +166,7 @@ class _Pass:
             flags = [item if isinstance(item, str) and item.startswith("-") else name for item in value]
             return [self.over(item, flag) for item, flag in zip(value, [name, *flags], strict=False)]
         if isinstance(value, str | int) and name and names_a_secret(name) and could_be_secret(str(value)):
-            self.found[str(value)] = _MARKER
+            self._note(str(value), _MARKER)
             return _MARKER
         return self._text(value) if isinstance(value, str) else value
 
@@ -144,6 +182,11 @@ class _Pass:
         half, window = MAX_STORED_TEXT // 2, MAX_STORED_TEXT * 2
         head, tail = self._redact(text[:window])[:half], self._redact(text[-window:])[-half:]
         return f"{head}\n{self._cut_marker(text)}\n{tail}"
+
+    def _note(self, secret: str, marker: str) -> None:
+        pieces = _SHELL_SYNTAX.split(secret, maxsplit=_MOST_KNOWN)
+        telling = (piece for piece in pieces if len(piece) >= _SHORTEST_PIECE)
+        self.found |= dict.fromkeys({secret, secret.replace("\\", ""), *telling} - {""}, marker)
 
     def _cut_marker(self, text: str) -> str:
         return f"[CUT: {len(text)} characters in all, hmac-sha256 {self.sealer.digest(text)}]"
@@ -162,8 +205,7 @@ class _Pass:
         pieces, position = [], 0
         for start, end, kind in spans:
             secret, marker = data[start:end].decode(errors="replace"), f"[REDACTED:{kind}]"
-            parts = (word for word in secret.split() if len(word) >= _TELLING_LENGTH)
-            self.found |= dict.fromkeys({secret, secret.replace("\\", ""), *parts} - {""}, marker)
+            self._note(secret, marker)
             # Word by word: a command dressed up as a password must still look like a command.
             hidden = marker if kind == "private-key" else _WORD.sub(marker, secret)
             pieces += [data[position:start], hidden.encode()]

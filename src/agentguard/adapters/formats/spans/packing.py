@@ -21,9 +21,11 @@ VERSION = 1
 
 
 class Packer:
-    def __init__(self, redact: Callable[[Any], Any], digest: Callable[[object], str]) -> None:
-        """`redact` takes any JSON. `digest` is given unredacted text, so it must be keyed."""
-        self._redact, self._digest = redact, digest
+    def __init__(
+        self, redact: Callable[[Any], Any], name: Callable[[str], str], digest: Callable[[object], str]
+    ) -> None:
+        """`redact` takes any JSON, and `name` an id. `digest` is given unredacted text, so it must be keyed."""
+        self._redact, self._name, self._digest = redact, name, digest
         self.parts: dict[str, str] = {}
 
     def pack(self, span: Meaning) -> str:
@@ -54,14 +56,17 @@ class Packer:
                 "role": self._redact(message.role),
                 "text": self._hidden(message.text),
                 "requests": list(map(self._request, message.requests)),
-                "replies": [each._replace(result=self._hidden(each.result)) for each in message.replies],
+                "replies": list(map(self._reply, message.replies)),
                 "finish": self._redact(message.finish),
             }
 
         return self._part(vars(message), redacted)
 
     def _request(self, request: Request) -> Request:
-        return Request(request.id, self._redact(request.name), self._hidden(request.arguments))
+        return Request(self._name(request.id), self._redact(request.name), self._hidden(request.arguments))
+
+    def _reply(self, reply: Reply) -> Reply:
+        return Reply(self._name(reply.id), self._hidden(reply.result), reply.failed)
 
     def _part(self, content: object, redacted: Callable[[], object]) -> str:
         name = self._digest(json.dumps(content))[:20]
