@@ -1,6 +1,7 @@
 """The hot path: decide an event on the run's state, commit it, and only then answer."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -10,6 +11,7 @@ from agentguard.errors import ConflictError, UnavailableError
 from agentguard.gateway import metrics
 from agentguard.gateway.applied import Applied
 from agentguard.gateway.entries import checkpoint_if_due, entry_for, held_call
+from agentguard.gateway.shares import Sidings
 from agentguard.gateway.states import Position, States
 from agentguard.guard.decide import Step, decide
 from agentguard.guard.holds import derived_id
@@ -36,6 +38,7 @@ from agentguard.trace.events import (
 )
 
 COMMIT_SECONDS = 5
+COMMITS_A_NAMESPACE = 512  # of the writer's places. Its other events wait for one of these
 _LARGE_EVENT_BYTES = 16 * 2**10
 _RETRY_MAY_CHANGE = {"seq", "time", "parent", "mode", "emergency", "traceparent"}
 
@@ -52,6 +55,8 @@ class Admission:
     ) -> None:
         self._ledger, self._applied, self._states, self._sealer = ledger, applied, states, sealer
         self._emergency, self._telemetry = emergency, telemetry
+        self._places = defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(COMMITS_A_NAMESPACE))
+        self._sidings = Sidings()
 
     async def submit(self, run_id: str, event: AgentEvent, *, size: int) -> Decision:
         async with self._turn(run_id):
@@ -59,12 +64,15 @@ class Admission:
             while True:
                 position = await self._with_current_terms(position)
                 began = monotonic()
-                if size > _LARGE_EVENT_BYTES:  # other runs must not wait for it
-                    step, entry = await asyncio.to_thread(self._decide, position, event)
-                    await asyncio.to_thread(getattr, step, "state")
+                if size > _LARGE_EVENT_BYTES or self._may_be_slow(position.state):  # others must not wait
+                    work = partial(self._decide_whole, position, event)
+                    step, entry = await self._sidings.run(position.state, work)
                 else:
                     step, entry = self._decide(position, event)
-                if await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state")):
+                    self._sidings.note(position.state, monotonic() - began)
+                async with self._places[position.state.namespace]:
+                    taken = await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state"))
+                if taken:
                     self._states.keep(Position(entry.head, step.state))
                     metrics.observe(step.state, event, step.decision, step.mode)
                     self._telemetry.publish(records_of(step, seconds=monotonic() - began))
@@ -99,6 +107,14 @@ class Admission:
         except TimeoutError:
             LEDGER_ERRORS.inc()
             raise UnavailableError(f"The ledger did not commit within {COMMIT_SECONDS} seconds") from None
+
+    def _may_be_slow(self, state: RunState) -> bool:
+        return self._sidings.was_slow(state)
+
+    def _decide_whole(self, position: Position, event: AgentEvent) -> tuple[Step, Entry]:
+        step, entry = self._decide(position, event)
+        _ = step.state
+        return step, entry
 
     def _decide(self, position: Position, event: AgentEvent) -> tuple[Step, Entry]:
         state = position.state

@@ -14,6 +14,7 @@ from agentguard.gateway.casework import MAX_RUNS, Author, Desk, Place, parsed
 from agentguard.gateway.core import Core
 from agentguard.gateway.failures import as_status
 from agentguard.gateway.opening import Opener
+from agentguard.gateway.shares import Turns
 from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.scope import Scope
 from agentguard.trace.terms import Capture
@@ -21,8 +22,6 @@ from agentguard.v1 import casework_pb2 as pb
 from agentguard.v1.people_pb2 import Hold
 from agentguard.v1.people_pb2_grpc import PeopleServiceServicer
 from agentguard.wire import to_message
-
-_RECORDS_AT_ONCE = 2  # each may read a whole run, and decisions need the connections
 
 
 class CaseworkService(PeopleServiceServicer):
@@ -124,7 +123,7 @@ class AgentCasework:
 
     def __init__(self, core: Core, opener: Opener) -> None:
         self._runs, self._desk, self._opener = core.ledger.runs, Desk(core), opener
-        self._recording = asyncio.Semaphore(_RECORDS_AT_ONCE)
+        self._recording = Turns()
 
     async def RecordOnCase(
         self, request: pb.RecordOnCaseRequest, context: Context
@@ -135,7 +134,7 @@ class AgentCasework:
             if any(isinstance(each, Opening | LinkEntry) for each in entries):
                 raise NotPermittedError("An agent records on its own run's case, and opens or links no other")
             place = Place.of_run(await self._runs.find(request.run_id))
-            async with self._recording:
+            async with self._recording.taken_by(await self._opener.sharer(request.run_id, context)):
                 added = await self._desk.append(place, entries, Author(place.id, Voice.AGENT))
         return pb.RecordOnCaseResponse(added=added)
 

@@ -13,6 +13,7 @@ from agentguard.gateway.applied import AppliedRun
 from agentguard.gateway.core import Core
 from agentguard.gateway.entries import entry_for
 from agentguard.gateway.failures import Context
+from agentguard.gateway.shares import Sharer, Turns
 from agentguard.guard.decide import mode_of
 from agentguard.guard.state import RunState
 from agentguard.kube.people_calls import Namespace
@@ -70,6 +71,7 @@ class Opener:
     def __init__(self, core: Core, guard_home: str) -> None:
         self._core, self._guard_home = core, guard_home
         self._token = lru_cache(maxsize=4096)(self._new_token)
+        self._openings = Turns()
 
     async def open(self, request: OpenRequest, context: Context) -> Opened:
         if inquiry := request.investigation:
@@ -78,8 +80,9 @@ class Opener:
             return await self._investigators(Inquiry(id=inquiry.id), request)
         run_id = run_id_of(f"session {request.session}")
         start = self._start(request, self._core.applied.run_around(normalise(request.cwd)))
-        await create_run(self._core, run_id, start)
-        return await self._opened(run_id, request)
+        async with self._openings.taken_by(await self.sharer(run_id, context)):
+            await create_run(self._core, run_id, start)
+            return await self._opened(run_id, request)
 
     async def admit(self, run_id: str, token: str, context: Context) -> Mode:
         """The token carries the mode that its client asked for, which every event then keeps to."""
@@ -89,6 +92,9 @@ class Opener:
         """Whose spans these are, and how their runs start. Two senders never share a run."""
         cwd = normalise(request.cwd)
         return cwd, self._start(request, self._core.applied.run_around(cwd))
+
+    async def sharer(self, run_id: str, context: Context) -> Sharer:
+        return Sharer("", run_id)
 
     async def carrier(self, key: str, context: Context) -> str:
         """The UID of the pod whose orders the caller may carry out. Empty for a laptop's sidecar."""

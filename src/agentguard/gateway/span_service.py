@@ -20,6 +20,7 @@ from agentguard.gateway.core import Core
 from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.metrics import SPANS_RECEIVED
 from agentguard.gateway.opening import Opener, OpenRequest
+from agentguard.gateway.shares import Sharer, Turns
 from agentguard.ledger.traces import Delivery, Traces
 from agentguard.trace.events import run_id_of
 from agentguard.trace.terms import Mode
@@ -41,6 +42,7 @@ class AgentSpans:
         self._core, self._opener, self._traces = core, opener, Traces(core.ledger.database)
         # One thread of its own: decisions then share the interpreter with one reader, and queue behind none.
         self._reader = ThreadPoolExecutor(1, "spans")
+        self._deliveries = Turns()
 
     async def KeepSpans(self, request: pb.KeepSpansRequest, context: Context) -> pb.KeepSpansResponse:
         async with as_status(context):
@@ -48,11 +50,12 @@ class AgentSpans:
             place.adapter.name = ADAPTER
             asked = to_model(OpenRequest, place).model_copy(update={"mode": Mode.OBSERVE})
             sender, start = await self._opener.sender(asked, context)
-            packed = await asyncio.get_running_loop().run_in_executor(
-                self._reader, self._pack, sender, list(request.spans)
-            )
             opening = self._core.sealer.seal(start).model_dump_json()
-            refused = await self._traces.keep(sender, opening, packed.deliveries, due_in=SETTLE_SECONDS)
+            async with self._deliveries.taken_by(Sharer(start.namespace, sender)):
+                packed = await asyncio.get_running_loop().run_in_executor(
+                    self._reader, self._pack, sender, list(request.spans)
+                )
+                refused = await self._traces.keep(sender, opening, packed.deliveries, due_in=SETTLE_SECONDS)
         problems = packed.problems + [
             refused[each.run_id] for each in packed.deliveries if each.run_id in refused for _ in each.spans
         ]

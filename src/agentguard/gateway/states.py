@@ -1,7 +1,7 @@
 """Each run's state in memory. It is only a cache: the ledger refuses what was decided on a stale one."""
 
 import asyncio
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -24,7 +24,8 @@ class Position:
 class States:
     def __init__(self, runs: Runs) -> None:
         self._runs = runs
-        self._cache: OrderedDict[str, Position] = OrderedDict()
+        self._cache: dict[str, Position] = {}
+        self._by_age = defaultdict[str, OrderedDict[str, None]](OrderedDict)  # each namespace's runs
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def lock(self, run_id: str) -> asyncio.Lock:
@@ -32,10 +33,11 @@ class States:
         return self._locks.setdefault(run_id, asyncio.Lock())
 
     def keep(self, position: Position) -> Position:
-        self._cache[position.state.run_id] = position
-        self._cache.move_to_end(position.state.run_id)
-        if len(self._cache) > _CACHED_RUNS:
-            self._cache.popitem(last=False)
+        run_id, own = position.state.run_id, self._by_age[position.state.namespace]
+        self._cache[run_id], own[run_id] = position, None
+        own.move_to_end(run_id)
+        if len(self._cache) > _CACHED_RUNS:  # the namespace with the most gives way
+            self._forget(next(iter(max(self._by_age.values(), key=len))))
         return position
 
     async def get(self, run_id: str) -> Position:
@@ -52,8 +54,13 @@ class States:
                 break
         return self.keep(position)
 
+    def _forget(self, run_id: str) -> Position | None:
+        if cached := self._cache.pop(run_id, None):
+            del self._by_age[cached.state.namespace][run_id]
+        return cached
+
     async def _starting_point(self, run_id: str) -> Position:
-        cached = self._cache.pop(run_id, None)
+        cached = self._forget(run_id)
         # A restored backup can lack what this replica has seen.
         if cached and await self._runs.hash_at(run_id, cached.head.seq) == cached.head.hash:
             return cached

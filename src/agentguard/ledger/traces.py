@@ -45,7 +45,7 @@ class Contents:
 
 class Traces:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._last_sender = database, ""
 
     async def keep(
         self, sender: str, opening: str, deliveries: Sequence[Delivery], *, due_in: float
@@ -95,14 +95,18 @@ class Traces:
         return refused
 
     async def lease(self) -> Leased | None:
-        """The trace that has been due for longest, and that no replica is working on."""
+        """Of the next sender in turn, the trace that has been due for longest and that no replica has."""
         rows = await self._database.rows(
             "UPDATE traces SET leased = now() + %s WHERE run_id = (SELECT run_id FROM traces"
-            " WHERE due <= now() AND leased <= now() ORDER BY due LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)"
-            " RETURNING run_id, trace, opening, spans, extract(epoch FROM now() - updated)::float AS quiet",
-            [LEASE],
+            " WHERE due <= now() AND leased <= now()"
+            " ORDER BY sender <= %s, sender, due LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) RETURNING sender,"
+            " run_id, trace, opening, spans, extract(epoch FROM now() - updated)::float AS quiet",
+            [LEASE, self._last_sender],
         )
-        return Leased(**rows[0]) if rows else None
+        if not rows:
+            return None
+        self._last_sender = rows[0].pop("sender")
+        return Leased(**rows[0])
 
     async def contents(self, leased: Leased) -> Contents:
         pieces = await self._database.rows(

@@ -28,22 +28,26 @@ class Lane(IntEnum):
 
 
 class Queue:
-    """A key waits once, however often it is added, and is never reconciled twice at a time."""
+    """A key waits once, however often it is added, and is never reconciled twice at a time.
+
+    Namespaces take turns, so one that never stops changing holds up no other's new run.
+    """
 
     def __init__(self, kind: str) -> None:
         self._kind, self._lag, self._errors = kind, LAG.labels(kind), ERRORS.labels(kind)
-        self._lanes: list[dict[Key, float]] = [{} for _ in Lane]
+        self._namespaces: dict[str, list[dict[Key, float]]] = {}  # the lanes of each, in their turn
         self._busy: set[Key] = set()
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures = Counter[Key]()
         self._added = asyncio.Event()
 
     def add(self, key: Key, lane: Lane = Lane.CHANGED) -> None:
-        if any(key in sooner for sooner in self._lanes[: lane + 1]):
+        lanes = self._namespaces.setdefault(key.namespace, [{} for _ in Lane])
+        if any(key in sooner for sooner in lanes[: lane + 1]):
             return
-        for later in self._lanes[lane + 1 :]:
+        for later in lanes[lane + 1 :]:
             later.pop(key, None)
-        self._lanes[lane][key] = time.monotonic()
+        lanes[lane][key] = time.monotonic()
         self._added.set()
 
     async def work(self, reconcile: Reconcile, *, at_once: int) -> None:
@@ -63,13 +67,22 @@ class Queue:
                 self._timers[key] = asyncio.get_running_loop().call_later(again, self.add, key, retried)
 
     async def _take(self) -> tuple[Key, Lane, float]:
-        while True:
-            for lane, waiting in zip(Lane, self._lanes, strict=True):
-                if key := next((key for key in waiting if key not in self._busy), None):
-                    self._busy.add(key)
-                    return key, lane, waiting.pop(key)
+        while not (found := self._next(Lane.CHANGED, Lane.NEW) or self._next(Lane.ROUTINE)):
             self._added.clear()
             await self._added.wait()
+        key, lane = found
+        self._busy.add(key)
+        lanes = self._namespaces.pop(key.namespace)
+        added = lanes[lane].pop(key)
+        if any(lanes):
+            self._namespaces[key.namespace] = lanes
+        return key, lane, added
+
+    def _next(self, *wanted: Lane) -> tuple[Key, Lane] | None:
+        waiting = (
+            (key, lane) for lanes in self._namespaces.values() for lane in wanted for key in lanes[lane]
+        )
+        return next((each for each in waiting if each[0] not in self._busy), None)
 
     async def _attempt(self, reconcile: Reconcile, key: Key) -> float | None:
         try:

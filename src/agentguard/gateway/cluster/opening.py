@@ -9,6 +9,7 @@ from agentguard.gateway.cluster.pods import Caller, Pods
 from agentguard.gateway.core import Core
 from agentguard.gateway.failures import Context
 from agentguard.gateway.opening import Opened, Opener, OpenRequest, create_run
+from agentguard.gateway.shares import Sharer
 from agentguard.kube.names import RUN_HEADER, WORKER
 from agentguard.trace.events import Inquiry, RunStart, run_id_of
 from agentguard.trace.terms import Mode
@@ -35,13 +36,17 @@ class PodOpener(Opener):
             )
         holder = _holder(caller, name)
         run_id = run_id_of(f"pod {holder} session {request.session}")
+        sharer = await self.sharer(run_id, context)
         try:
-            return await self._opened(run_id, request, holder=holder)
+            async with self._openings.taken_by(sharer):
+                return await self._opened(run_id, request, holder=holder)
         except NotFoundError:
             run = await self._imported(caller.namespace, name)
         _require_admitted(run, caller)
-        await create_run(self._core, run_id, self._start(request, run).model_copy(update={"pod": caller.pod}))
-        return await self._opened(run_id, request, holder=holder)
+        start = self._start(request, run).model_copy(update={"pod": caller.pod})
+        async with self._openings.taken_by(sharer):
+            await create_run(self._core, run_id, start)
+            return await self._opened(run_id, request, holder=holder)
 
     async def admit(self, run_id: str, token: str, context: Context) -> Mode:
         if self._is_worker(await self._pod(context)):  # any replica: a question outlives a pod
@@ -56,6 +61,10 @@ class PodOpener(Opener):
         run = await self._imported(caller.namespace, name)
         _require_admitted(run, caller)
         return _holder(caller, name), self._start(request, run).model_copy(update={"pod": caller.pod})
+
+    async def sharer(self, run_id: str, context: Context) -> Sharer:
+        caller = await self._pod(context)
+        return Sharer(caller.namespace, caller.pod.uid)
 
     async def carrier(self, key: str, context: Context) -> str:
         caller, _ = await self._caller(context)

@@ -24,7 +24,7 @@ class Packer:
     def __init__(
         self, redact: Callable[[Any], Any], name: Callable[[str], str], digest: Callable[[object], str]
     ) -> None:
-        """`redact` takes any JSON, and `name` an id. `digest` is given unredacted text, so it must be keyed."""
+        """`redact` takes any JSON, and `name` an id. `digest` sees unredacted text, so it must be keyed."""
         self._redact, self._name, self._digest = redact, name, digest
         self.parts: dict[str, str] = {}
 
