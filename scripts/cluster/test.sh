@@ -16,5 +16,5 @@ for program in prometheus promtool; do
 done
 PATH=$PWD/.venv/bin:$(.venv/bin/python scripts/cluster/tools.py clients monitoring):$PATH
 helm status agentguard --namespace agentguard-system --kubeconfig "$AGENTGUARD_TEST_KUBECONFIG" >/dev/null ||
-    die "the tests need the release agentguard in the namespace agentguard-system. See docs/guides/install.md."
+    die "the tests need the release agentguard in the namespace agentguard-system. See CONTRIBUTING.md."
 exec pytest -m cluster "$@"
