@@ -101,3 +101,15 @@ async def test_a_server_that_has_no_pgvector_is_told_to_install_it(database_url,
 async def test_the_function_that_makes_tables_takes_only_a_fingerprint(database):
     with pytest.raises(UnavailableError, match="check constraint"):
         await database.rows("SELECT use_embedding_model('x; DROP TABLE runs', 8)")
+
+
+@pytest.mark.parametrize(
+    ("version", "fits"), [("0.8.0.google-3", True), ("0.10.0", True), ("0.7.4.x", False)]
+)
+async def test_a_providers_own_version_of_pgvector_is_understood(database_url, version, fits):
+    async with Database(database_url) as database:
+        await migrate(database)
+        await database.rows("CREATE EXTENSION vector")
+        await database.rows("UPDATE pg_extension SET extversion = %s WHERE extname = 'vector'", [version])
+        [row] = await database.rows("SELECT use_embedding_model(%s, 8) AS home", [SMALL.fingerprint])
+    assert bool(row["home"]) is fits

@@ -9,6 +9,7 @@ from typing import Any, LiteralString, Self
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import DictRow, dict_row
+from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import AsyncConnectionPool
 
 from agentguard.errors import AgentGuardError, InvalidInputError, NotFoundError, UnavailableError
@@ -19,11 +20,21 @@ Cursor = psycopg.AsyncCursor[DictRow]
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 CHANNEL = "agentguard"
-_DEFAULTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 10_000}
+_DEFAULTS = {
+    "connect_timeout": 3,
+    "keepalives_idle": 10,
+    "tcp_user_timeout": 10_000,
+    "target_session_attrs": "primary",  # a connection to a standby stays open, and every write on it fails
+}
 # An answer promises that its commit is on disk, whatever the server's own default.
 _SESSION = """
 SET search_path = agentguard;
 SET enable_seqscan = off; -- a plan that was cached while a table was small stays as it grows
+SET jit = off; -- before Postgres 18, a scan that cannot be avoided then looks dear enough to compile
+SET client_encoding = UTF8;
+SET datestyle = ISO; -- psycopg reads no other style of either
+SET intervalstyle = postgres;
+SET timezone = UTC;
 SET lock_timeout = '5s';
 SET idle_in_transaction_session_timeout = '10s';
 SET default_transaction_isolation = 'read committed';
@@ -143,5 +154,13 @@ def _steady_time() -> float:
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
+class _StorableText(StrDumperUnknown):
+    """Postgres's text holds no NUL and no lone surrogate. What must stay exact is stored as ASCII JSON."""
+
+    def dump(self, obj: str) -> bytes:
+        return obj.replace("\0", "\N{REPLACEMENT CHARACTER}").encode(errors="replace")
+
+
 async def _configure(connection: Connection) -> None:
+    connection.adapters.register_dumper(str, _StorableText)
     await connection.execute(_SESSION)

@@ -15,6 +15,7 @@ MIGRATIONS = {
     if script.name.endswith(".sql")
 }
 SCHEMA_VERSION = max(MIGRATIONS)
+OLDEST_POSTGRES = 15
 log = structlog.get_logger()
 
 # A gateway decides and records. It can use up an approval, and cannot give one or change a resource.
@@ -95,7 +96,9 @@ async def wait_for_schema(database: Database) -> None:
 async def migrate(database: Database, *, gateway_role: str = "") -> None:
     with worded_failures():
         async with await database.connect() as connection, connection.transaction():
-            await connection.execute("SET LOCAL lock_timeout = 0")  # another process may be migrating
+            _require_fit(connection)
+            # Another process may be migrating, and a large table takes its time.
+            await connection.execute("SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0")
             await connection.execute("SELECT pg_advisory_xact_lock(hashtext('agentguard.migrate'))")
             # Asked first, since IF NOT EXISTS needs the right to create even when there is nothing to do.
             if not await rows_of(connection, "SELECT 1 FROM pg_namespace WHERE nspname = 'agentguard'"):
@@ -111,6 +114,16 @@ async def migrate(database: Database, *, gateway_role: str = "") -> None:
                 rights = sql.SQL(_GATEWAY_RIGHTS + _WORKER_RIGHTS + _INVESTIGATOR_RIGHTS + _EVALUATION_RIGHTS)
                 await connection.execute(rights.format(role=sql.Identifier(gateway_role)))
             await database.read_clock(connection)
+
+
+def _require_fit(connection: Connection) -> None:
+    if (major := connection.info.server_version // 10_000) < OLDEST_POSTGRES:
+        raise ConflictError(f"The server is Postgres {major}", fix=f"Use {OLDEST_POSTGRES} or newer.")
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        raise ConflictError(
+            f"The database's encoding is {encoding}",
+            fix="Make one with `CREATE DATABASE NAME ENCODING UTF8 TEMPLATE template0`.",
+        )
 
 
 async def _version(connection: Connection) -> int:

@@ -61,7 +61,7 @@ class Vectors:
             return cls(database, embedder.fingerprint, row["home"])
         steps = "run in this database as a superuser: CREATE EXTENSION IF NOT EXISTS vector; "
         steps += "ALTER EXTENSION vector UPDATE"
-        recent = row["offered"] and [int(part) for part in row["offered"].split(".")] >= [0, 8]
+        recent = row["offered"] and [int(part) for part in row["offered"].split(".")[:2]] >= [0, 8]
         raise UnavailableError(
             "The database lacks pgvector 0.8 or newer",
             fix=f"To add it, {steps}." if recent else f"Install it on the server, then {steps}.",

@@ -52,7 +52,8 @@ BEGIN
         END;
     END IF;
     SELECT nspname INTO home FROM pg_extension JOIN pg_namespace ON pg_namespace.oid = extnamespace
-        WHERE extname = 'vector' AND string_to_array(extversion, '.')::integer[] >= '{0,8}';
+        WHERE extname = 'vector' -- a provider may add to the version, as in 0.8.0.google-3
+          AND regexp_match(extversion, '^([0-9]+)[.]([0-9]+)')::integer[] >= '{0,8}';
     IF home IS NULL THEN
         RETURN NULL;
     END IF;
