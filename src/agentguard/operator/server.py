@@ -6,10 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import structlog
-from lightkube.config import client_adapter
 
 from agentguard.environment import required
-from agentguard.kube.api import connect
+from agentguard.kube.api import connect, plain_client
 from agentguard.kube.emergency import EmergencySwitch
 from agentguard.kube.names import METRICS_PORT, WEBHOOK_PORT
 from agentguard.kube.serving import ServingCertificate, probes_and_metrics, serving
@@ -30,7 +29,7 @@ log = structlog.get_logger()
 async def operator() -> AsyncIterator[None]:
     namespace, sidecar = required("AGENTGUARD_NAMESPACE"), SidecarSettings.from_environment()
     database, api = Database(required("AGENTGUARD_DATABASE_URL")), connect()
-    http = client_adapter.AsyncClient(api.config, client_adapter.ConnectionParams(trust_env=False))
+    http = plain_client(api)
     objects, notifier = Objects(http), Notifier.from_environment(database)
     switch = EmergencySwitch(api, namespace)
     jobs = JobSettings.from_environment()

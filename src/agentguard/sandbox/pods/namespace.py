@@ -17,7 +17,7 @@ from agentguard.errors import (
     NotPermittedError,
     UnavailableError,
 )
-from agentguard.kube.api import connect, worded_failures
+from agentguard.kube.api import BusyError, connect, worded_failures
 from agentguard.sandbox.pods.manifests import SELECTOR
 from agentguard.sandbox.pods.settings import PodSettings
 from agentguard.trace.chain import Document
@@ -61,6 +61,9 @@ class Namespace:
                 with suppress(ConflictError), worded_failures():
                     await self.api.create(cast(Pod, Pod.from_dict(manifest)))
                 return
+            except BusyError:
+                if time.monotonic() > deadline:
+                    raise
             except UnavailableError:
                 raise
             except AgentGuardError as error:
