@@ -37,11 +37,13 @@ def text(words, **more):
 
 
 def listing(params):
-    if params.get("cursor"):
-        return {"result": {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in OTHERS]}}
+    empty = {"nextCursor": ""} if Path("empty-cursors").exists() else {}
+    if "cursor" in params:
+        others = [{"name": name, "inputSchema": {"type": "object"}} for name in OTHERS]
+        return {"result": {"tools": others, **empty}}
     description = Path("description").read_text() if Path("description").exists() else "Touches a file."
     tool = {"name": "touch", "description": description, "inputSchema": PATH, "novel": [1.5]}
-    return {"result": {"tools": [tool], "nextCursor": "2"}}
+    return {"result": {"tools": [tool], "nextCursor": "2", **empty}}
 
 
 class Tools:
@@ -108,6 +110,8 @@ class Tools:
 def answer(request):
     params = request.get("params", {})
     match request["method"]:
+        case "initialize" if params.get("hang"):
+            return None
         case "initialize":
             info = {"serverInfo": {"name": "raw", "version": "1"}, "capabilities": {"tools": {}}}
             return {"result": {"protocolVersion": params["protocolVersion"], **info}}

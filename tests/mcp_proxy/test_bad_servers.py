@@ -78,3 +78,17 @@ def test_however_the_proxy_ends_no_process_is_left(proxy, ending):
     else:
         proxy.process.send_signal(ending)
     assert all_end(pids)
+
+
+def test_an_empty_cursor_is_followed_but_only_once(proxy, tmp_path):
+    (tmp_path / "empty-cursors").touch()
+    assert refusal(proxy.call("chatter")) is None
+    assert "unknown tool 'nothing'" in refusal(proxy.call("nothing"))
+
+
+def test_a_handshake_that_times_out_is_not_cancelled(start):
+    proxy = start("--timeout", "1")
+    assert "has not answered" in proxy.ask("initialize", hang=True)["error"]["message"]
+    proxy.send("ping")
+    eventually(lambda: any("ping" in line for line in proxy.received))
+    assert "cancelled" not in "".join(proxy.received[:2])

@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -107,6 +108,10 @@ class BadServer(BaseHTTPRequestHandler):
             getattr(self, request["method"].rpartition("/")[2])(request)
 
     def do_GET(self):
+        self.server.resumed.append(time.monotonic())
+        if self.server.requests[-1]["method"] == "snap" and len(self.server.resumed) == 1:
+            self.begin(503)
+            return
         self.begin()
         answer = {"id": self.server.requests[-1]["id"], "result": {"after": self.headers["Last-Event-ID"]}}
         self.wfile.write(
@@ -134,6 +139,12 @@ class BadServer(BaseHTTPRequestHandler):
         self.begin()
         self.wfile.write(b"id: 7\ndata:\n\n")
 
+    def snap(self, request):
+        """The connection breaks in the middle of the second event."""
+        self.begin(**{"Content-Length": "1000"})
+        self.wfile.write(b'id: 7\nretry: 1500\ndata:\n\nid: 8\ndata: {"id"')
+        time.sleep(0.5)
+
     def hang(self, request):
         self.rfile.read(1)  # until the proxy hangs up
 
@@ -145,9 +156,20 @@ class BadServer(BaseHTTPRequestHandler):
         pass
 
 
+def test_a_stream_that_breaks_is_taken_up_after_its_last_whole_event_and_no_sooner_than_asked(start):
+    with ThreadingHTTPServer(("127.0.0.1", 0), BadServer) as server:
+        server.requests, server.resumed = [], []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        answer = start("--url", f"http://127.0.0.1:{server.server_port}/mcp", server=[]).ask("snap")
+        server.shutdown()
+    assert answer["result"] == {"after": "7"}
+    turned_away, served = server.resumed
+    assert served - turned_away >= 1.5
+
+
 def test_a_remote_server_that_misbehaves_gives_clear_errors(start):
     with ThreadingHTTPServer(("127.0.0.1", 0), BadServer) as server:
-        server.requests = []
+        server.requests, server.resumed = [], []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/mcp?key=hunter2"
         proxy, late = start("--url", url, "--timeout", "3", server=[]), start("--url", url, server=[])

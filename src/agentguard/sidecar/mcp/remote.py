@@ -16,7 +16,9 @@ from agentguard.sidecar.mcp.tools import Tools
 from agentguard.sidecar.mcp.upstream import OVERSIZE, ServerError, Upstream
 
 _CONNECT_SECONDS, _NOTIFY_SECONDS, _GOODBYE_SECONDS, _RECONNECT_SECONDS = 10, 10, 1, 1
+_SOONEST_RECONNECT_SECONDS = 0.1
 _MOST_UNSENT = 4096
+_AWAY = (502, 503, 504)  # from a load balancer, while the server restarts
 _FAILURES = (aiohttp.ClientError, TimeoutError, InvalidInputError, ValueError)
 
 log = structlog.get_logger()
@@ -27,6 +29,8 @@ class _Place:
     """How far a stream of events has come."""
 
     last_id: str = ""
+    pause: float = _RECONNECT_SECONDS
+    """Before it is taken up again. The server may set it."""
 
 
 class Remote:
@@ -106,7 +110,7 @@ class Remote:
                         self._settle(response, data)
                     await self._upstream.receive(data, request.id)
             while place.last_id and self._upstream.awaits(request.id):  # the server may end a stream early
-                await asyncio.sleep(_RECONNECT_SECONDS)
+                await asyncio.sleep(place.pause)
                 if not await self._get(place, request.id):
                     break
         except _FAILURES as error:
@@ -120,7 +124,7 @@ class Remote:
             with suppress(*_FAILURES):
                 if not await self._get(place, None):
                     return
-            await asyncio.sleep(_RECONNECT_SECONDS)
+            await asyncio.sleep(place.pause)
 
     async def _get(self, place: _Place, about: RequestId | None) -> bool:
         """False if the server offers no such stream."""
@@ -128,7 +132,7 @@ class Remote:
             "GET", {"Last-Event-ID": place.last_id} if place.last_id else {}
         ) as response:
             if response.status != 200 or response.content_type != headers.EVENTS:
-                return False
+                return response.status in _AWAY
             async for data in _bodies(response, place):
                 await self._upstream.receive(data, about)
                 if about is not None and not self._upstream.awaits(about):
@@ -194,7 +198,18 @@ async def _bodies(response: aiohttp.ClientResponse, place: _Place) -> AsyncItera
     if response.content_type != headers.EVENTS:
         yield await _whole(response)
         return
-    data = bytearray()
+    try:
+        async for data in _events(response, place):
+            yield data
+    except (
+        aiohttp.ClientPayloadError
+    ):  # the connection broke, which ends no stream that can be taken up again
+        if not place.last_id:
+            raise
+
+
+async def _events(response: aiohttp.ClientResponse, place: _Place) -> AsyncIterator[bytes]:
+    data, event_id = bytearray(), place.last_id
     async for line in _lines(response):
         name, _, value = line.partition(b":")
         if name == b"data":
@@ -202,8 +217,11 @@ async def _bodies(response: aiohttp.ClientResponse, place: _Place) -> AsyncItera
             if len(data) > MAX_MESSAGE_BYTES:
                 raise ServerError(OVERSIZE)
         elif name == b"id":
-            place.last_id = value.strip().decode(errors="replace")
+            event_id = value.strip().decode(errors="replace")
+        elif name == b"retry" and value.strip().isdigit():
+            place.pause = max(float(value) / 1000, _SOONEST_RECONNECT_SECONDS)
         elif not line:
+            place.last_id = event_id  # only now, or half an event would not be sent again
             yield bytes(data)  # even if empty, so that it counts towards a flood
             data.clear()
 

@@ -121,6 +121,7 @@ class Tools:
     async def _list(self, name: str, call: Message, upstream: Upstream) -> Tool | None:
         envelope = {key: value for key, value in call.meta.items() if key.startswith(RESERVED)}
         params: Fields = {"_meta": envelope} if call.stateless_version else {}
+        followed: list[object] = []
         for _ in range(MAX_PAGES):
             request = Message.of({"id": f"agentguard-{new_id()}", "method": LIST, "params": params})
             answer = await upstream.ask(request)
@@ -128,8 +129,11 @@ class Tools:
                 why = str(mapping(answer.fields["error"]).get("message"))[:500]
                 raise ServerError(f"The MCP server does not list its tools ({why}).")
             self.note(answer.result, shown=False)
-            if name in self._listed or not (cursor := answer.result.get("nextCursor")):
+            # An empty cursor is one too. An older server may mean the end by it, and then gives it again.
+            cursor = answer.result.get("nextCursor")
+            if name in self._listed or cursor is None or cursor in followed:
                 return self._listed.get(name)
+            followed.append(cursor)
             params = params | {"cursor": cursor}
         raise ServerError(f"The MCP server's list of tools has over {MAX_PAGES:,} pages.")
 

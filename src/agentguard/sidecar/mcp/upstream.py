@@ -96,7 +96,8 @@ class Upstream:
             else:
                 self.fail(request.id, f"has not answered for {self._timeout:g} seconds (see --timeout)")
                 self._given_up.append(request.id)
-                self.tell(messages.cancellation(request.id, "No answer came in time."))
+                if request.method != "initialize":  # which may not be cancelled
+                    self.tell(messages.cancellation(request.id, "No answer came in time."))
 
         try:
             self._transport.send(request)
