@@ -1,9 +1,15 @@
 import json
+import time
+from email.utils import formatdate
 
 import pytest
+from openai.lib._pydantic import to_strict_json_schema
 from pydantic import BaseModel
 
+from agentguard.diagnosis.graph import Opinion
 from agentguard.errors import InvalidInputError
+from agentguard.investigation.writing.drafting import Draft
+from agentguard.investigation.writing.proposing import Choices
 from agentguard.llm import client
 from agentguard.llm.client import Chat, Usage
 from agentguard.llm.settings import KEY, NAME, TIMEOUT, URL, Settings
@@ -53,6 +59,33 @@ def test_a_passing_failure_is_retried_after_the_pause_that_was_asked_for(pauses)
     assert (reply.answer.name, usage.requests, usage.retries, pauses) == ("red", 3, 2, [7, 1])
 
 
+@pytest.mark.parametrize(
+    ("headers", "pause"),
+    [
+        ({"Retry-After": "2.5"}, 2.5),
+        ({"Retry-After": "2", "retry-after-ms": "1200"}, 1.2),
+        ({"Retry-After": formatdate(1_000_009, usegmt=True)}, 9),
+        *(({"Retry-After": odd}, 0.5) for odd in ("soon", "-3", "nan", formatdate(0, usegmt=True))),
+    ],
+)
+def test_a_pause_may_be_asked_for_in_any_of_its_forms(pauses, monkeypatch, headers, pause):
+    monkeypatch.setattr(time, "time", lambda: 1_000_000)
+    with endpoint(answers(429, headers=headers), RED) as server:
+        assert ask(server)[0].answer
+    assert pauses == [pause]
+
+
+def test_half_of_a_surrogate_pair_does_not_stop_the_request():
+    with endpoint(RED) as server:
+        assert Chat(Settings(server.url, "tiny")).ask("", "é \ud83d", Colour, Usage()).answer
+    assert json.loads(server.requests[0]["body"])["messages"][1]["content"] == "é ?"
+
+
+@pytest.mark.parametrize("form", [Opinion, Draft, Choices])
+def test_our_forms_are_what_openais_own_client_would_send_in_strict_mode(form):
+    assert form.model_json_schema() == to_strict_json_schema(form)
+
+
 @pytest.mark.parametrize("slow", [hangs, drips])
 def test_an_answer_that_never_ends_times_out(slow):
     with endpoint(slow) as server:
@@ -64,6 +97,7 @@ def test_an_answer_that_never_ends_times_out(slow):
     ("step", "problem", "requests"),
     [
         (answers(503, "overloaded"), "HTTP 503 (overloaded)", 3),
+        (answers(409), "HTTP 409", 3),
         (answers(429, headers={"Retry-After": "3600"}), "HTTP 429", 1),
         (answers(401, "open-sesame is wrong\x1b[2J"), "HTTP 401 ([REDACTED:api-key] is wrong\\x1b[2J)", 1),
         (answers(307, headers={"Location": "/elsewhere"}), "HTTP 307", 1),

@@ -1,7 +1,10 @@
 """One structured answer from a chat endpoint. A failure is a reply too, so that its cost is on record."""
 
+import json
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any, Generic, TypeVar
 
 import httpx2
@@ -109,7 +112,7 @@ class Chat:
             except _RequestError as error:
                 if not error.passing or error.pause > _LONGEST_PAUSE:
                     raise
-                time.sleep(error.pause or _FIRST_PAUSE * 2**attempt)
+                time.sleep(error.pause if error.pause > 0 else _FIRST_PAUSE * 2**attempt)
                 usage.retries += 1
         return self._post(request, usage)
 
@@ -130,11 +133,10 @@ class Chat:
             ) from None
         if not response.is_success:
             said = self._quoted(body.decode(errors="replace"))
-            pause = response.headers.get("retry-after", "")
             raise _RequestError(
                 f"the endpoint answered HTTP {response.status_code} {said}",
-                passing=response.status_code in (408, 429) or response.is_server_error,
-                pause=float(pause) if pause.isdecimal() else 0,
+                passing=response.status_code in (408, 409, 429) or response.is_server_error,
+                pause=_pause_asked_for(response.headers),
             )
         try:
             return _Completion.model_validate_json(body)
@@ -143,10 +145,13 @@ class Chat:
 
     def _exchange(self, request: dict[str, Any]) -> tuple[httpx2.Response, bytes]:
         settings, body = self._settings, b""
-        headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
+        headers = {"Content-Type": "application/json"}
+        if settings.key:
+            headers["Authorization"] = f"Bearer {settings.key}"
+        sent = json.dumps(request, ensure_ascii=False).encode(errors="replace")  # half an emoji is refused
         deadline = time.monotonic() + settings.timeout
         with httpx2.stream(
-            "POST", settings.url, json=request, headers=headers, timeout=settings.timeout
+            "POST", settings.url, content=sent, headers=headers, timeout=settings.timeout
         ) as got:
             for chunk in got.iter_bytes():
                 body += chunk
@@ -173,3 +178,14 @@ class Chat:
         if self._settings.key:
             text = text.replace(self._settings.key, "[REDACTED:api-key]")
         return f"({one_line(Sealer(b'').redact_text(text))})" if text.strip() else "(with no text)"
+
+
+def _pause_asked_for(headers: httpx2.Headers) -> float:
+    """In seconds. OpenAI and Azure give milliseconds, and HTTP allows seconds or a date."""
+    with suppress(ValueError):
+        return float(headers.get("retry-after-ms", "")) / 1000
+    with suppress(ValueError):
+        return float(headers.get("retry-after", ""))
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()
+    return 0
