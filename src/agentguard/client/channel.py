@@ -8,7 +8,7 @@ import grpc
 
 from agentguard.errors import InvalidInputError, UnavailableError
 from agentguard.trace.limits import MAX_EVENT_BYTES
-from agentguard.wire import STATUS_CODES, WORDED
+from agentguard.wire import MAX_MESSAGE_BYTES, STATUS_CODES, WORDED
 
 TIMEOUT_SECONDS = 10.0
 _RETRY = {
@@ -26,6 +26,7 @@ OPTIONS = [
             {"methodConfig": [{"name": [{"service": "agentguard.v1.AgentService"}], "retryPolicy": _RETRY}]}
         ),
     ),
+    ("grpc.per_rpc_retry_buffer_size", MAX_MESSAGE_BYTES),  # or one over 256 KiB would get a single try
     # gRPC's own back-off grows to two minutes, and would block agents long after a restart.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 200),

@@ -8,9 +8,15 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from agentguard.errors import InvalidInputError
+from agentguard.ledger.writer import MAX_QUEUED
 from agentguard.wire import MAX_MESSAGE_BYTES
 
 AGENT_SERVICE, PEOPLE_SERVICE = "agentguard.v1.AgentService", "agentguard.v1.PeopleService"
+# gRPC begins to cancel calls at random once 1,000 wait for the loop, which is below our own limit.
+_BACKLOG = [
+    ("grpc.server.max_pending_requests", MAX_QUEUED),
+    ("grpc.server.max_pending_requests_hard_limit", 2 * MAX_QUEUED),
+]
 
 
 class Listeners:
@@ -26,7 +32,7 @@ class Listeners:
         options: Sequence[tuple[str, int]] = (),
         longest: int = MAX_MESSAGE_BYTES,
     ) -> grpc.aio.Server:
-        server = grpc.aio.server(options=[("grpc.max_receive_message_length", longest), *options])
+        server = grpc.aio.server(options=[("grpc.max_receive_message_length", longest), *_BACKLOG, *options])
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         reflection.enable_server_reflection([service, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
         try:
