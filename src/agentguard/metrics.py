@@ -2,13 +2,21 @@
 
 from collections.abc import Callable
 
-from prometheus_client import Counter, Gauge, disable_created_metrics
+from prometheus_client import REGISTRY, Counter, Gauge, disable_created_metrics
 
 MAX_NAMESPACES = 200
 OTHER_NAMESPACES = "(other)"
 LATENCY_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
-LEDGER_ERRORS = Counter("agentguard_ledger_errors", "Database operations that failed or took too long.")
+LEDGER_ERRORS = Counter(
+    "agentguard_ledger_errors",
+    "Database operations that failed or took too long, in the gateway, the worker and the operator.",
+)
+EMERGENCY = Gauge(
+    "agentguard_emergency_active",
+    "1 while an emergency drops every run to observe, as the gateway and the operator each see it.",
+    registry=None,
+)
 
 _namespaces: set[str] = set()
 disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -23,5 +31,5 @@ def bounded(namespace: str) -> str:
 
 def export_emergency(active: Callable[[], bool]) -> None:
     """The gateway and the operator both do, since the absence of either may be the emergency."""
-    gauge = Gauge("agentguard_emergency_active", "Whether an emergency has dropped every run to observe.")
-    gauge.set_function(active)
+    EMERGENCY.set_function(active)
+    REGISTRY.register(EMERGENCY)

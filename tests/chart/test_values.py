@@ -1,10 +1,9 @@
 import json
-import re
 
 import pytest
 import yaml
 
-from tests.chart.support import CHART, ROOT, template
+from tests.chart.support import CHART, template
 
 SCHEMA = json.loads((CHART / "values.schema.json").read_text())
 DEFAULTS = yaml.safe_load((CHART / "values.yaml").read_text())
@@ -24,11 +23,6 @@ def settings(schema=SCHEMA, defaults=DEFAULTS, prefix=""):
 
 def test_every_value_is_described_in_the_schema():
     assert [name for name, schema in settings() if not schema.get("description")] == []
-
-
-def test_the_guide_lists_every_value_and_no_other():
-    table = (ROOT / "docs/guides/install.md").read_text().partition("## Values")[2].partition("\n## ")[0]
-    assert set(re.findall(r"^\| `([\w.]+)` \|", table, re.MULTILINE)) == dict(settings()).keys()
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_each_panel_gets_data(prometheus, exported, kubectl):
 
 def test_the_manual_lists_every_metric_and_no_other(exported):
     listed = re.findall(
-        r"^\| `(agentguard_\w+)`", (ROOT / "docs/guides/monitoring.md").read_text(), re.MULTILINE
+        r"^\| `(agentguard_\w+)`", (ROOT / "docs/reference/metrics.md").read_text(), re.MULTILINE
     )
     assert set(listed) == {re.sub("_(bucket|sum|count)$", "", name) for name in exported}
 

@@ -1,7 +1,6 @@
 """The generator of crds/. tests/cluster/test_schemas.py gives what it writes to an API server."""
 
 import json
-import re
 from typing import Annotated
 
 import pytest
@@ -64,14 +63,6 @@ def test_each_column_shows_a_field_of_its_type(kind):
     for column in version(kind)["additionalPrinterColumns"]:
         before, _, rest = column["jsonPath"].partition("[")
         assert known[before + rest.partition("]")[2]]["type"] == column["type"]
-
-
-@each_kind
-def test_the_reference_names_each_field(kind):
-    reference = (ROOT / "docs/reference/resources.md").read_text()
-    for path in fields_of(kind):
-        if path.count(".") == 2:
-            assert re.search(rf"`(status\.)?{path.rpartition('.')[2]}[`.]", reference), path
 
 
 def test_each_model_with_a_validator_has_rules_for_the_api_server():

@@ -18,7 +18,9 @@ DECISION_SECONDS = Histogram(
 )
 DRIFT_FINDINGS = Counter("agentguard_drift_findings", "Drift findings.", ["namespace", "detector"])
 FAILED_CALLS = Counter("agentguard_failed_calls", "gRPC calls that got an error, not an answer.", ["code"])
-SPANS_RECEIVED = Counter("agentguard_spans_received", "Agents' spans, repeats included.", ["outcome"])
+SPANS_RECEIVED = Counter(
+    "agentguard_spans_received", "Agents' spans, `kept` or `rejected`, with repeats.", ["outcome"]
+)
 for _outcome in ("kept", "rejected"):
     SPANS_RECEIVED.labels(_outcome)
 

@@ -12,19 +12,19 @@ LAG = Histogram(
     buckets=(*LATENCY_BUCKETS[3:], 60, 300),
 )
 ERRORS = Counter("agentguard_reconcile_errors", "Reconciles that failed, and will be tried again.", ["kind"])
-APPROVALS_TRUSTED = Gauge("agentguard_approvals_trusted", "Whether the API server refuses a forged Approval.")
+APPROVALS_TRUSTED = Gauge("agentguard_approvals_trusted", "1 while the API server refuses a forged Approval.")
 
 
 class Census:
     """Counts the resources of which something is true, by namespace."""
 
     def __init__(self, name: str, description: str) -> None:
-        self._gauge, self._members = Gauge(name, description, ["namespace"]), set[Key]()
+        self.gauge, self._members = Gauge(name, description, ["namespace"]), set[Key]()
 
     def count(self, key: Key, member: bool) -> None:
         if member != (key in self._members):
             self._members ^= {key}
-            self._gauge.labels(bounded(key.namespace)).inc(1 if member else -1)
+            self.gauge.labels(bounded(key.namespace)).inc(1 if member else -1)
 
 
 UNCONNECTED = Census(

@@ -10,7 +10,11 @@ from prometheus_client import Counter
 Output = Literal["otlp", "jsonl"]
 Reason = Literal["queue_full", "failed"]
 
-DROPPED = Counter("agentguard_telemetry_dropped", "Records that were not exported.", ["output", "reason"])
+DROPPED = Counter(
+    "agentguard_telemetry_dropped",
+    "Spans and lines that the gateway or the worker did not export.",
+    ["output", "reason"],
+)
 _TELL_EVERY_SECONDS = 60
 log = structlog.get_logger()
 

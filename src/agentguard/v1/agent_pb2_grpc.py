@@ -179,7 +179,8 @@ class AgentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def KeepSpans(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """For AgentGuard's own sidecars too.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -70,6 +70,7 @@ class AgentServiceStub:
     TakeOrder: _grpc.UnaryUnaryMultiCallable[_orders_pb2.TakeOrderRequest, _orders_pb2.TakeOrderResponse]
     AnswerOrder: _grpc.UnaryUnaryMultiCallable[_orders_pb2.AnswerOrderRequest, _orders_pb2.AnswerOrderResponse]
     KeepSpans: _grpc.UnaryUnaryMultiCallable[_agent_pb2.KeepSpansRequest, _agent_pb2.KeepSpansResponse]
+    """For AgentGuard's own sidecars too."""
 
 @_typing.type_check_only
 class AgentServiceAsyncStub(AgentServiceStub):
@@ -98,6 +99,7 @@ class AgentServiceAsyncStub(AgentServiceStub):
     TakeOrder: _aio.UnaryUnaryMultiCallable[_orders_pb2.TakeOrderRequest, _orders_pb2.TakeOrderResponse]  # type: ignore[assignment]
     AnswerOrder: _aio.UnaryUnaryMultiCallable[_orders_pb2.AnswerOrderRequest, _orders_pb2.AnswerOrderResponse]  # type: ignore[assignment]
     KeepSpans: _aio.UnaryUnaryMultiCallable[_agent_pb2.KeepSpansRequest, _agent_pb2.KeepSpansResponse]  # type: ignore[assignment]
+    """For AgentGuard's own sidecars too."""
 
 class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -194,6 +196,7 @@ class AgentServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _agent_pb2.KeepSpansRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_agent_pb2.KeepSpansResponse, _abc.Awaitable[_agent_pb2.KeepSpansResponse]]: ...
+    ) -> _typing.Union[_agent_pb2.KeepSpansResponse, _abc.Awaitable[_agent_pb2.KeepSpansResponse]]:
+        """For AgentGuard's own sidecars too."""
 
 def add_AgentServiceServicer_to_server(servicer: AgentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -354,7 +354,8 @@ class PeopleServiceServicer:
     """Missing associated documentation comment in .proto file."""
 
     def GetStatus(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The release, the schema's version, and how much is stored and waits.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -374,7 +375,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetRun(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A run's summary, with the head of its chain.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -387,7 +389,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def FindEvents(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The seqs of a run's events that have an id, or hold a text.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -415,7 +418,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetDecision(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A decision, the event that it is about, and their run.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -442,7 +446,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PollReplay(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """How far it is, and at the end its report.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -462,7 +467,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetHold(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """One request, pending or not.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -482,7 +488,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetPlan(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A plan's whole record.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -495,7 +502,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ProposePlan(self, request, context):
-        """These four store what is asked, and answer at once. A worker sees to it: follow that with GetPlan.
+        """This and the next three store what is asked, and answer at once.
+        A worker sees to it: follow that with GetPlan.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -509,13 +517,15 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CancelPlan(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Starts no more steps, and takes back what was done.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def UndoPlan(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Makes the workspace what it was before the plan was applied.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -528,7 +538,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetCase(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """One past failure.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -590,7 +601,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReadCasework(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A case's entries, runs and requests.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -610,13 +622,15 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListDocuments(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Without their text.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetDocument(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """With its redacted text.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -629,7 +643,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetKnowledgeStats(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Each source, the room that is used, and how far indexing is.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -677,7 +692,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteInvestigation(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """For good, with what is remembered of it.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -697,7 +713,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMemories(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The newest first.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -710,13 +727,15 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ForgetMemories(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Deletes all of them, or none.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetMemoryStats(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Counts by kind and origin.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -729,7 +748,8 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CountHits(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """How often each rule has matched.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -750,13 +770,15 @@ class PeopleServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListResources(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """What has been applied.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DeleteResource(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """What the ledger has recorded stays.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

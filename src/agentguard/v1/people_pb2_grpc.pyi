@@ -45,14 +45,17 @@ class PeopleServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> PeopleServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetStatusRequest, _people_pb2.GetStatusResponse]
+    """The release, the schema's version, and how much is stored and waits."""
     WaitForChanges: _grpc.UnaryUnaryMultiCallable[_changes_pb2.WaitForChangesRequest, _changes_pb2.WaitForChangesResponse]
     """Says what to read again. It returns when something has changed, or when the wait is over."""
     ListRuns: _grpc.UnaryStreamMultiCallable[_people_pb2.ListRunsRequest, _people_pb2.Run]
     """The latest activity first."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetRunRequest, _people_pb2.Run]
+    """A run's summary, with the head of its chain."""
     ReadEvents: _grpc.UnaryStreamMultiCallable[_people_pb2.ReadEventsRequest, _people_pb2.StoredEvent]
     """A run's events exactly as they are stored, so that the reader can recompute the hashes."""
     FindEvents: _grpc.UnaryUnaryMultiCallable[_people_pb2.FindEventsRequest, _people_pb2.FindEventsResponse]
+    """The seqs of a run's events that have an id, or hold a text."""
     ReadObjects: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.ReadObjectsRequest, _snapshots_pb2.ReadObjectsResponse]
     """Objects of the run's snapshots, which hold files unredacted. On a cluster it needs a permission of its own."""
     ContinueRun: _grpc.UnaryUnaryMultiCallable[_people_pb2.ContinueRunRequest, _people_pb2.Run]
@@ -62,6 +65,7 @@ class PeopleServiceStub:
     The same events give the same run, which is stored once. A cluster does not offer it.
     """
     GetDecision: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetDecisionRequest, _people_pb2.GetDecisionResponse]
+    """A decision, the event that it is about, and their run."""
     WriteException: _grpc.UnaryUnaryMultiCallable[_people_pb2.WriteExceptionRequest, _people_pb2.WriteExceptionResponse]
     """The narrowest AgentPolicy that would allow what a decision stopped. Nothing is applied."""
     GetDiagnosis: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetDiagnosisRequest, _people_pb2.GetDiagnosisResponse]
@@ -69,27 +73,35 @@ class PeopleServiceStub:
     StartReplay: _grpc.UnaryUnaryMultiCallable[_replays_pb2.StartReplayRequest, _replays_pb2.ReplayHandle]
     """Has a worker bisect or replay a run. Poll until the report is there: the worker's error is the poll's."""
     PollReplay: _grpc.UnaryUnaryMultiCallable[_replays_pb2.ReplayHandle, _replays_pb2.ReplayProgress]
+    """How far it is, and at the end its report."""
     ListHolds: _grpc.UnaryStreamMultiCallable[_people_pb2.ListHoldsRequest, _people_pb2.Hold]
     """The oldest first."""
     ListSettledHolds: _grpc.UnaryStreamMultiCallable[_people_pb2.ListSettledHoldsRequest, _people_pb2.Hold]
     """Those that are no longer pending, the newest first."""
     GetHold: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetHoldRequest, _people_pb2.Hold]
+    """One request, pending or not."""
     GiveVerdict: _grpc.UnaryUnaryMultiCallable[_people_pb2.GiveVerdictRequest, _people_pb2.Hold]
     """The first verdict stands. A later one, or one that comes too late, gets FAILED_PRECONDITION."""
     ListPlans: _grpc.UnaryStreamMultiCallable[_plans_pb2.ListPlansRequest, _plans_pb2.Plan]
     """The newest first, without diffs and outputs."""
     GetPlan: _grpc.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Plan]
+    """A plan's whole record."""
     GetFrontier: _grpc.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Frontier]
     """A worker answers it. With none running it gets UNAVAILABLE."""
     ProposePlan: _grpc.UnaryUnaryMultiCallable[_plans_pb2.ProposePlanRequest, _plans_pb2.Plan]
-    """These four store what is asked, and answer at once. A worker sees to it: follow that with GetPlan."""
+    """This and the next three store what is asked, and answer at once.
+    A worker sees to it: follow that with GetPlan.
+    """
     SubmitPlan: _grpc.UnaryUnaryMultiCallable[_plans_pb2.SubmitPlanRequest, _plans_pb2.SubmitPlanResponse]
     """A cluster takes a RecoveryPlan through its API server instead."""
     CancelPlan: _grpc.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Plan]
+    """Starts no more steps, and takes back what was done."""
     UndoPlan: _grpc.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Plan]
+    """Makes the workspace what it was before the plan was applied."""
     ListCases: _grpc.UnaryStreamMultiCallable[_people_pb2.ListCasesRequest, _people_pb2.Case]
     """The newest first, and the starter set last."""
     GetCase: _grpc.UnaryUnaryMultiCallable[_people_pb2.GetCaseRequest, _people_pb2.Case]
+    """One past failure."""
     ConfirmCase: _grpc.UnaryUnaryMultiCallable[_people_pb2.ConfirmCaseRequest, _people_pb2.Case]
     """Records the caller as the one who vouches for it. A case that has changed gets FAILED_PRECONDITION."""
     RetireCases: _grpc.UnaryStreamMultiCallable[_people_pb2.RetireCasesRequest, _people_pb2.Case]
@@ -107,15 +119,19 @@ class PeopleServiceStub:
     ListCasework: _grpc.UnaryStreamMultiCallable[_casework_pb2.ListCaseworkRequest, _casework_pb2.Casework]
     """The latest activity first."""
     ReadCasework: _grpc.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]
+    """A case's entries, runs and requests."""
     AskAboutStep: _grpc.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]
     """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
     AddDocuments: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.AddDocumentsRequest, _knowledge_pb2.AddDocumentsResponse]
     """Redacts and stores documents. Their vectors follow in the background."""
     ListDocuments: _grpc.UnaryStreamMultiCallable[_knowledge_pb2.ListDocumentsRequest, _knowledge_pb2.StoredDocument]
+    """Without their text."""
     GetDocument: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.GetDocumentRequest, _knowledge_pb2.StoredDocument]
+    """With its redacted text."""
     RemoveDocuments: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.RemoveDocumentsRequest, _knowledge_pb2.RemoveDocumentsResponse]
     """Takes documents out of every search, brings them back, or erases them."""
     GetKnowledgeStats: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.GetKnowledgeStatsRequest, _knowledge_pb2.KnowledgeStats]
+    """Each source, the room that is used, and how far indexing is."""
     SearchKnowledge: _grpc.UnaryUnaryMultiCallable[_knowledge_pb2.SearchKnowledgeRequest, _knowledge_pb2.SearchKnowledgeResponse]
     """A worker answers it. With none running it gets UNAVAILABLE."""
     Ask: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.AskRequest, _investigations_pb2.Investigation]
@@ -129,18 +145,23 @@ class PeopleServiceStub:
     SteerInvestigation: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.SteerInvestigationRequest, _investigations_pb2.Investigation]
     """Continues it, starts it again, or cancels it."""
     DeleteInvestigation: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.DeleteInvestigationRequest, _investigations_pb2.Investigation]
+    """For good, with what is remembered of it."""
     DescribeInvestigator: _grpc.UnaryUnaryMultiCallable[_investigations_pb2.DescribeInvestigatorRequest, _investigations_pb2.Investigator]
     """The workflow, the skills and the tools. A worker answers it."""
     ImportMemories: _grpc.UnaryUnaryMultiCallable[_memories_pb2.ImportMemoriesRequest, _memories_pb2.ImportMemoriesResponse]
     """A source id that is already there adds no second memory."""
     ListMemories: _grpc.UnaryStreamMultiCallable[_memories_pb2.ListMemoriesRequest, _memories_pb2.Memory]
+    """The newest first."""
     RecallMemories: _grpc.UnaryUnaryMultiCallable[_memories_pb2.RecallMemoriesRequest, _memories_pb2.RecallMemoriesResponse]
     """A worker answers it."""
     ForgetMemories: _grpc.UnaryUnaryMultiCallable[_memories_pb2.ForgetMemoriesRequest, _memories_pb2.ForgetMemoriesResponse]
+    """Deletes all of them, or none."""
     GetMemoryStats: _grpc.UnaryUnaryMultiCallable[_memories_pb2.GetMemoryStatsRequest, _memories_pb2.MemoryStats]
+    """Counts by kind and origin."""
     GetPolicies: _grpc.UnaryUnaryMultiCallable[_policies_pb2.GetPoliciesRequest, _policies_pb2.Policies]
     """On a cluster it needs the right to list AgentPolicies."""
     CountHits: _grpc.UnaryUnaryMultiCallable[_policies_pb2.CountHitsRequest, _policies_pb2.HitCounts]
+    """How often each rule has matched."""
     ListHits: _grpc.UnaryStreamMultiCallable[_policies_pb2.ListHitsRequest, _policies_pb2.Hit]
     """The latest 20 of one rule, the newest first."""
     ApplyResources: _grpc.UnaryUnaryMultiCallable[_people_pb2.ApplyResourcesRequest, _people_pb2.ApplyResourcesResponse]
@@ -148,20 +169,25 @@ class PeopleServiceStub:
     gets INVALID_ARGUMENT, and its last good revision stays in force.
     """
     ListResources: _grpc.UnaryStreamMultiCallable[_people_pb2.ListResourcesRequest, _people_pb2.Resource]
+    """What has been applied."""
     DeleteResource: _grpc.UnaryUnaryMultiCallable[_people_pb2.DeleteResourceRequest, _people_pb2.Resource]
+    """What the ledger has recorded stays."""
 
 @_typing.type_check_only
 class PeopleServiceAsyncStub(PeopleServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_people_pb2.GetStatusRequest, _people_pb2.GetStatusResponse]  # type: ignore[assignment]
+    """The release, the schema's version, and how much is stored and waits."""
     WaitForChanges: _aio.UnaryUnaryMultiCallable[_changes_pb2.WaitForChangesRequest, _changes_pb2.WaitForChangesResponse]  # type: ignore[assignment]
     """Says what to read again. It returns when something has changed, or when the wait is over."""
     ListRuns: _aio.UnaryStreamMultiCallable[_people_pb2.ListRunsRequest, _people_pb2.Run]  # type: ignore[assignment]
     """The latest activity first."""
     GetRun: _aio.UnaryUnaryMultiCallable[_people_pb2.GetRunRequest, _people_pb2.Run]  # type: ignore[assignment]
+    """A run's summary, with the head of its chain."""
     ReadEvents: _aio.UnaryStreamMultiCallable[_people_pb2.ReadEventsRequest, _people_pb2.StoredEvent]  # type: ignore[assignment]
     """A run's events exactly as they are stored, so that the reader can recompute the hashes."""
     FindEvents: _aio.UnaryUnaryMultiCallable[_people_pb2.FindEventsRequest, _people_pb2.FindEventsResponse]  # type: ignore[assignment]
+    """The seqs of a run's events that have an id, or hold a text."""
     ReadObjects: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.ReadObjectsRequest, _snapshots_pb2.ReadObjectsResponse]  # type: ignore[assignment]
     """Objects of the run's snapshots, which hold files unredacted. On a cluster it needs a permission of its own."""
     ContinueRun: _aio.UnaryUnaryMultiCallable[_people_pb2.ContinueRunRequest, _people_pb2.Run]  # type: ignore[assignment]
@@ -171,6 +197,7 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     The same events give the same run, which is stored once. A cluster does not offer it.
     """
     GetDecision: _aio.UnaryUnaryMultiCallable[_people_pb2.GetDecisionRequest, _people_pb2.GetDecisionResponse]  # type: ignore[assignment]
+    """A decision, the event that it is about, and their run."""
     WriteException: _aio.UnaryUnaryMultiCallable[_people_pb2.WriteExceptionRequest, _people_pb2.WriteExceptionResponse]  # type: ignore[assignment]
     """The narrowest AgentPolicy that would allow what a decision stopped. Nothing is applied."""
     GetDiagnosis: _aio.UnaryUnaryMultiCallable[_people_pb2.GetDiagnosisRequest, _people_pb2.GetDiagnosisResponse]  # type: ignore[assignment]
@@ -178,27 +205,35 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     StartReplay: _aio.UnaryUnaryMultiCallable[_replays_pb2.StartReplayRequest, _replays_pb2.ReplayHandle]  # type: ignore[assignment]
     """Has a worker bisect or replay a run. Poll until the report is there: the worker's error is the poll's."""
     PollReplay: _aio.UnaryUnaryMultiCallable[_replays_pb2.ReplayHandle, _replays_pb2.ReplayProgress]  # type: ignore[assignment]
+    """How far it is, and at the end its report."""
     ListHolds: _aio.UnaryStreamMultiCallable[_people_pb2.ListHoldsRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """The oldest first."""
     ListSettledHolds: _aio.UnaryStreamMultiCallable[_people_pb2.ListSettledHoldsRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """Those that are no longer pending, the newest first."""
     GetHold: _aio.UnaryUnaryMultiCallable[_people_pb2.GetHoldRequest, _people_pb2.Hold]  # type: ignore[assignment]
+    """One request, pending or not."""
     GiveVerdict: _aio.UnaryUnaryMultiCallable[_people_pb2.GiveVerdictRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """The first verdict stands. A later one, or one that comes too late, gets FAILED_PRECONDITION."""
     ListPlans: _aio.UnaryStreamMultiCallable[_plans_pb2.ListPlansRequest, _plans_pb2.Plan]  # type: ignore[assignment]
     """The newest first, without diffs and outputs."""
     GetPlan: _aio.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Plan]  # type: ignore[assignment]
+    """A plan's whole record."""
     GetFrontier: _aio.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Frontier]  # type: ignore[assignment]
     """A worker answers it. With none running it gets UNAVAILABLE."""
     ProposePlan: _aio.UnaryUnaryMultiCallable[_plans_pb2.ProposePlanRequest, _plans_pb2.Plan]  # type: ignore[assignment]
-    """These four store what is asked, and answer at once. A worker sees to it: follow that with GetPlan."""
+    """This and the next three store what is asked, and answer at once.
+    A worker sees to it: follow that with GetPlan.
+    """
     SubmitPlan: _aio.UnaryUnaryMultiCallable[_plans_pb2.SubmitPlanRequest, _plans_pb2.SubmitPlanResponse]  # type: ignore[assignment]
     """A cluster takes a RecoveryPlan through its API server instead."""
     CancelPlan: _aio.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Plan]  # type: ignore[assignment]
+    """Starts no more steps, and takes back what was done."""
     UndoPlan: _aio.UnaryUnaryMultiCallable[_plans_pb2.PlanRequest, _plans_pb2.Plan]  # type: ignore[assignment]
+    """Makes the workspace what it was before the plan was applied."""
     ListCases: _aio.UnaryStreamMultiCallable[_people_pb2.ListCasesRequest, _people_pb2.Case]  # type: ignore[assignment]
     """The newest first, and the starter set last."""
     GetCase: _aio.UnaryUnaryMultiCallable[_people_pb2.GetCaseRequest, _people_pb2.Case]  # type: ignore[assignment]
+    """One past failure."""
     ConfirmCase: _aio.UnaryUnaryMultiCallable[_people_pb2.ConfirmCaseRequest, _people_pb2.Case]  # type: ignore[assignment]
     """Records the caller as the one who vouches for it. A case that has changed gets FAILED_PRECONDITION."""
     RetireCases: _aio.UnaryStreamMultiCallable[_people_pb2.RetireCasesRequest, _people_pb2.Case]  # type: ignore[assignment]
@@ -216,15 +251,19 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     ListCasework: _aio.UnaryStreamMultiCallable[_casework_pb2.ListCaseworkRequest, _casework_pb2.Casework]  # type: ignore[assignment]
     """The latest activity first."""
     ReadCasework: _aio.UnaryUnaryMultiCallable[_casework_pb2.ReadCaseworkRequest, _casework_pb2.ReadCaseworkResponse]  # type: ignore[assignment]
+    """A case's entries, runs and requests."""
     AskAboutStep: _aio.UnaryUnaryMultiCallable[_casework_pb2.AskAboutStepRequest, _people_pb2.Hold]  # type: ignore[assignment]
     """Opens a request for a step that changes something, or gives the one that stands. Answer it as any other."""
     AddDocuments: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.AddDocumentsRequest, _knowledge_pb2.AddDocumentsResponse]  # type: ignore[assignment]
     """Redacts and stores documents. Their vectors follow in the background."""
     ListDocuments: _aio.UnaryStreamMultiCallable[_knowledge_pb2.ListDocumentsRequest, _knowledge_pb2.StoredDocument]  # type: ignore[assignment]
+    """Without their text."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.GetDocumentRequest, _knowledge_pb2.StoredDocument]  # type: ignore[assignment]
+    """With its redacted text."""
     RemoveDocuments: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.RemoveDocumentsRequest, _knowledge_pb2.RemoveDocumentsResponse]  # type: ignore[assignment]
     """Takes documents out of every search, brings them back, or erases them."""
     GetKnowledgeStats: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.GetKnowledgeStatsRequest, _knowledge_pb2.KnowledgeStats]  # type: ignore[assignment]
+    """Each source, the room that is used, and how far indexing is."""
     SearchKnowledge: _aio.UnaryUnaryMultiCallable[_knowledge_pb2.SearchKnowledgeRequest, _knowledge_pb2.SearchKnowledgeResponse]  # type: ignore[assignment]
     """A worker answers it. With none running it gets UNAVAILABLE."""
     Ask: _aio.UnaryUnaryMultiCallable[_investigations_pb2.AskRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
@@ -238,18 +277,23 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     SteerInvestigation: _aio.UnaryUnaryMultiCallable[_investigations_pb2.SteerInvestigationRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
     """Continues it, starts it again, or cancels it."""
     DeleteInvestigation: _aio.UnaryUnaryMultiCallable[_investigations_pb2.DeleteInvestigationRequest, _investigations_pb2.Investigation]  # type: ignore[assignment]
+    """For good, with what is remembered of it."""
     DescribeInvestigator: _aio.UnaryUnaryMultiCallable[_investigations_pb2.DescribeInvestigatorRequest, _investigations_pb2.Investigator]  # type: ignore[assignment]
     """The workflow, the skills and the tools. A worker answers it."""
     ImportMemories: _aio.UnaryUnaryMultiCallable[_memories_pb2.ImportMemoriesRequest, _memories_pb2.ImportMemoriesResponse]  # type: ignore[assignment]
     """A source id that is already there adds no second memory."""
     ListMemories: _aio.UnaryStreamMultiCallable[_memories_pb2.ListMemoriesRequest, _memories_pb2.Memory]  # type: ignore[assignment]
+    """The newest first."""
     RecallMemories: _aio.UnaryUnaryMultiCallable[_memories_pb2.RecallMemoriesRequest, _memories_pb2.RecallMemoriesResponse]  # type: ignore[assignment]
     """A worker answers it."""
     ForgetMemories: _aio.UnaryUnaryMultiCallable[_memories_pb2.ForgetMemoriesRequest, _memories_pb2.ForgetMemoriesResponse]  # type: ignore[assignment]
+    """Deletes all of them, or none."""
     GetMemoryStats: _aio.UnaryUnaryMultiCallable[_memories_pb2.GetMemoryStatsRequest, _memories_pb2.MemoryStats]  # type: ignore[assignment]
+    """Counts by kind and origin."""
     GetPolicies: _aio.UnaryUnaryMultiCallable[_policies_pb2.GetPoliciesRequest, _policies_pb2.Policies]  # type: ignore[assignment]
     """On a cluster it needs the right to list AgentPolicies."""
     CountHits: _aio.UnaryUnaryMultiCallable[_policies_pb2.CountHitsRequest, _policies_pb2.HitCounts]  # type: ignore[assignment]
+    """How often each rule has matched."""
     ListHits: _aio.UnaryStreamMultiCallable[_policies_pb2.ListHitsRequest, _policies_pb2.Hit]  # type: ignore[assignment]
     """The latest 20 of one rule, the newest first."""
     ApplyResources: _aio.UnaryUnaryMultiCallable[_people_pb2.ApplyResourcesRequest, _people_pb2.ApplyResourcesResponse]  # type: ignore[assignment]
@@ -257,7 +301,9 @@ class PeopleServiceAsyncStub(PeopleServiceStub):
     gets INVALID_ARGUMENT, and its last good revision stays in force.
     """
     ListResources: _aio.UnaryStreamMultiCallable[_people_pb2.ListResourcesRequest, _people_pb2.Resource]  # type: ignore[assignment]
+    """What has been applied."""
     DeleteResource: _aio.UnaryUnaryMultiCallable[_people_pb2.DeleteResourceRequest, _people_pb2.Resource]  # type: ignore[assignment]
+    """What the ledger has recorded stays."""
 
 class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -265,7 +311,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.GetStatusRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.GetStatusResponse, _abc.Awaitable[_people_pb2.GetStatusResponse]]: ...
+    ) -> _typing.Union[_people_pb2.GetStatusResponse, _abc.Awaitable[_people_pb2.GetStatusResponse]]:
+        """The release, the schema's version, and how much is stored and waits."""
 
     @_abc_1.abstractmethod
     def WaitForChanges(
@@ -288,7 +335,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.GetRunRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.Run, _abc.Awaitable[_people_pb2.Run]]: ...
+    ) -> _typing.Union[_people_pb2.Run, _abc.Awaitable[_people_pb2.Run]]:
+        """A run's summary, with the head of its chain."""
 
     @_abc_1.abstractmethod
     def ReadEvents(
@@ -303,7 +351,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.FindEventsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.FindEventsResponse, _abc.Awaitable[_people_pb2.FindEventsResponse]]: ...
+    ) -> _typing.Union[_people_pb2.FindEventsResponse, _abc.Awaitable[_people_pb2.FindEventsResponse]]:
+        """The seqs of a run's events that have an id, or hold a text."""
 
     @_abc_1.abstractmethod
     def ReadObjects(
@@ -336,7 +385,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.GetDecisionRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.GetDecisionResponse, _abc.Awaitable[_people_pb2.GetDecisionResponse]]: ...
+    ) -> _typing.Union[_people_pb2.GetDecisionResponse, _abc.Awaitable[_people_pb2.GetDecisionResponse]]:
+        """A decision, the event that it is about, and their run."""
 
     @_abc_1.abstractmethod
     def WriteException(
@@ -367,7 +417,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _replays_pb2.ReplayHandle,
         context: _ServicerContext,
-    ) -> _typing.Union[_replays_pb2.ReplayProgress, _abc.Awaitable[_replays_pb2.ReplayProgress]]: ...
+    ) -> _typing.Union[_replays_pb2.ReplayProgress, _abc.Awaitable[_replays_pb2.ReplayProgress]]:
+        """How far it is, and at the end its report."""
 
     @_abc_1.abstractmethod
     def ListHolds(
@@ -390,7 +441,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.GetHoldRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.Hold, _abc.Awaitable[_people_pb2.Hold]]: ...
+    ) -> _typing.Union[_people_pb2.Hold, _abc.Awaitable[_people_pb2.Hold]]:
+        """One request, pending or not."""
 
     @_abc_1.abstractmethod
     def GiveVerdict(
@@ -413,7 +465,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _plans_pb2.PlanRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]: ...
+    ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]:
+        """A plan's whole record."""
 
     @_abc_1.abstractmethod
     def GetFrontier(
@@ -429,7 +482,9 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _plans_pb2.ProposePlanRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]:
-        """These four store what is asked, and answer at once. A worker sees to it: follow that with GetPlan."""
+        """This and the next three store what is asked, and answer at once.
+        A worker sees to it: follow that with GetPlan.
+        """
 
     @_abc_1.abstractmethod
     def SubmitPlan(
@@ -444,14 +499,16 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _plans_pb2.PlanRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]: ...
+    ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]:
+        """Starts no more steps, and takes back what was done."""
 
     @_abc_1.abstractmethod
     def UndoPlan(
         self,
         request: _plans_pb2.PlanRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]: ...
+    ) -> _typing.Union[_plans_pb2.Plan, _abc.Awaitable[_plans_pb2.Plan]]:
+        """Makes the workspace what it was before the plan was applied."""
 
     @_abc_1.abstractmethod
     def ListCases(
@@ -466,7 +523,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.GetCaseRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.Case, _abc.Awaitable[_people_pb2.Case]]: ...
+    ) -> _typing.Union[_people_pb2.Case, _abc.Awaitable[_people_pb2.Case]]:
+        """One past failure."""
 
     @_abc_1.abstractmethod
     def ConfirmCase(
@@ -537,7 +595,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _casework_pb2.ReadCaseworkRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_casework_pb2.ReadCaseworkResponse, _abc.Awaitable[_casework_pb2.ReadCaseworkResponse]]: ...
+    ) -> _typing.Union[_casework_pb2.ReadCaseworkResponse, _abc.Awaitable[_casework_pb2.ReadCaseworkResponse]]:
+        """A case's entries, runs and requests."""
 
     @_abc_1.abstractmethod
     def AskAboutStep(
@@ -560,14 +619,16 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _knowledge_pb2.ListDocumentsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_abc.Iterator[_knowledge_pb2.StoredDocument], _abc.AsyncIterator[_knowledge_pb2.StoredDocument]]: ...
+    ) -> _typing.Union[_abc.Iterator[_knowledge_pb2.StoredDocument], _abc.AsyncIterator[_knowledge_pb2.StoredDocument]]:
+        """Without their text."""
 
     @_abc_1.abstractmethod
     def GetDocument(
         self,
         request: _knowledge_pb2.GetDocumentRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_knowledge_pb2.StoredDocument, _abc.Awaitable[_knowledge_pb2.StoredDocument]]: ...
+    ) -> _typing.Union[_knowledge_pb2.StoredDocument, _abc.Awaitable[_knowledge_pb2.StoredDocument]]:
+        """With its redacted text."""
 
     @_abc_1.abstractmethod
     def RemoveDocuments(
@@ -582,7 +643,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _knowledge_pb2.GetKnowledgeStatsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_knowledge_pb2.KnowledgeStats, _abc.Awaitable[_knowledge_pb2.KnowledgeStats]]: ...
+    ) -> _typing.Union[_knowledge_pb2.KnowledgeStats, _abc.Awaitable[_knowledge_pb2.KnowledgeStats]]:
+        """Each source, the room that is used, and how far indexing is."""
 
     @_abc_1.abstractmethod
     def SearchKnowledge(
@@ -637,7 +699,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _investigations_pb2.DeleteInvestigationRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_investigations_pb2.Investigation, _abc.Awaitable[_investigations_pb2.Investigation]]: ...
+    ) -> _typing.Union[_investigations_pb2.Investigation, _abc.Awaitable[_investigations_pb2.Investigation]]:
+        """For good, with what is remembered of it."""
 
     @_abc_1.abstractmethod
     def DescribeInvestigator(
@@ -660,7 +723,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _memories_pb2.ListMemoriesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_abc.Iterator[_memories_pb2.Memory], _abc.AsyncIterator[_memories_pb2.Memory]]: ...
+    ) -> _typing.Union[_abc.Iterator[_memories_pb2.Memory], _abc.AsyncIterator[_memories_pb2.Memory]]:
+        """The newest first."""
 
     @_abc_1.abstractmethod
     def RecallMemories(
@@ -675,14 +739,16 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _memories_pb2.ForgetMemoriesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_memories_pb2.ForgetMemoriesResponse, _abc.Awaitable[_memories_pb2.ForgetMemoriesResponse]]: ...
+    ) -> _typing.Union[_memories_pb2.ForgetMemoriesResponse, _abc.Awaitable[_memories_pb2.ForgetMemoriesResponse]]:
+        """Deletes all of them, or none."""
 
     @_abc_1.abstractmethod
     def GetMemoryStats(
         self,
         request: _memories_pb2.GetMemoryStatsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_memories_pb2.MemoryStats, _abc.Awaitable[_memories_pb2.MemoryStats]]: ...
+    ) -> _typing.Union[_memories_pb2.MemoryStats, _abc.Awaitable[_memories_pb2.MemoryStats]]:
+        """Counts by kind and origin."""
 
     @_abc_1.abstractmethod
     def GetPolicies(
@@ -697,7 +763,8 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _policies_pb2.CountHitsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_policies_pb2.HitCounts, _abc.Awaitable[_policies_pb2.HitCounts]]: ...
+    ) -> _typing.Union[_policies_pb2.HitCounts, _abc.Awaitable[_policies_pb2.HitCounts]]:
+        """How often each rule has matched."""
 
     @_abc_1.abstractmethod
     def ListHits(
@@ -722,13 +789,15 @@ class PeopleServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _people_pb2.ListResourcesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_abc.Iterator[_people_pb2.Resource], _abc.AsyncIterator[_people_pb2.Resource]]: ...
+    ) -> _typing.Union[_abc.Iterator[_people_pb2.Resource], _abc.AsyncIterator[_people_pb2.Resource]]:
+        """What has been applied."""
 
     @_abc_1.abstractmethod
     def DeleteResource(
         self,
         request: _people_pb2.DeleteResourceRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_people_pb2.Resource, _abc.Awaitable[_people_pb2.Resource]]: ...
+    ) -> _typing.Union[_people_pb2.Resource, _abc.Awaitable[_people_pb2.Resource]]:
+        """What the ledger has recorded stays."""
 
 def add_PeopleServiceServicer_to_server(servicer: PeopleServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

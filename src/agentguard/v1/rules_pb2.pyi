@@ -21,7 +21,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Call(_message.Message):
-    """The variable `call`."""
+    """The tool call that is being decided."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -33,12 +33,15 @@ class Call(_message.Message):
     tool: _builtins.str
     """bash, read, search, write, edit, patch, fetch, or the client's own name for another tool."""
     command: _builtins.str
-    """The shell text, for bash. Prefer `effect`: text can be spelled in many ways."""
+    """The shell text, for bash. Prefer `effect`: `git -C api push` and `bash -c 'git push'` have the same one."""
     cwd: _builtins.str
+    """The folder that the call runs in."""
     agent: _builtins.str
     """The subagent that makes the call. Empty for the main agent."""
     @_builtins.property
-    def arguments(self) -> _struct_pb2.Struct: ...
+    def arguments(self) -> _struct_pb2.Struct:
+        """The tool's arguments, by name."""
+
     def __init__(
         self,
         *,
@@ -58,7 +61,9 @@ Global___Call: _TypeAlias = Call  # noqa: Y015
 
 @_typing.final
 class Effect(_message.Message):
-    """The variable `effect`, and each item of `effects`."""
+    """One thing that the call would do. A rule that mentions `effect` runs once for each.
+    `effects` is the list of them all, in order.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -71,16 +76,29 @@ class Effect(_message.Message):
     TAGS_FIELD_NUMBER: _builtins.int
     VIA_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
+    """There is an `exec` for each program that runs, and an `unknown` for text that cannot be analysed."""
     program: _builtins.str
+    """The program's base name, or the tool's name for a call that is not shell text."""
     action: _builtins.str
+    """The subcommand, such as "push" or "volume rm"."""
     target: _builtins.str
+    """An absolute path with its globs kept, an address or a resource. For `exec`, the working folder.
+    For `unknown`, the cause.
+    """
     scope: _builtins.str
+    """Where the target lies, if there is one."""
     @_builtins.property
-    def args(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def args(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What follows the program, unquoted."""
+
     @_builtins.property
-    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Such as "secret", "outbound" or "test"."""
+
     @_builtins.property
-    def via(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def via(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The wrappers around the program, such as "sudo", the outermost first."""
+
     def __init__(
         self,
         *,
@@ -103,7 +121,7 @@ Global___Effect: _TypeAlias = Effect  # noqa: Y015
 
 @_typing.final
 class Run(_message.Message):
-    """The variable `run`."""
+    """The run's terms."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -137,21 +155,31 @@ class Run(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     CLIENT_FIELD_NUMBER: _builtins.int
     goal: _builtins.str
+    """What the agent was asked to do."""
     workspace: _builtins.str
+    """The absolute path of its workspace."""
     check: _builtins.str
+    """The command that exits 0 when the work is done."""
     home: _builtins.str
+    """What `~` means to the agent."""
     client: _builtins.str
     """The adapter that reports the run, such as "claude-code" or "codex"."""
     @_builtins.property
-    def writable(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def writable(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What it may change, as absolute paths."""
+
     @_builtins.property
-    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its prohibitions, in plain words."""
+
     @_builtins.property
     def dirty_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Files that had uncommitted changes before the run began."""
 
     @_builtins.property
-    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What a policy's selector matches."""
+
     def __init__(
         self,
         *,
@@ -175,7 +203,9 @@ Global___Run: _TypeAlias = Run  # noqa: Y015
 
 @_typing.final
 class History(_message.Message):
-    """The variable `history`: what ran before this call, and earlier in it."""
+    """What ran before this call. In a rule that mentions `effect` it has the call's earlier effects too,
+    so the push in `sed -i ... && git push` sees the edit.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -187,13 +217,15 @@ class History(_message.Message):
     DENIED_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
     check: _builtins.str
-    """The check since the last edit: "passed", "failed" or "unknown"."""
+    """How the check stands since the last edit."""
     edited: _builtins.bool
     """Whether the workspace has been changed."""
     allowed: _builtins.int
-    """Tool calls so far."""
+    """Tool calls that were allowed."""
     denied: _builtins.int
+    """Tool calls that were denied."""
     tokens: _builtins.int
+    """The model's tokens, in and out."""
     @_builtins.property
     def secrets_read(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The first 16 secret files that were read."""

@@ -4,7 +4,12 @@ from prometheus_client import Counter, Histogram
 
 OUTCOMES = ("done", "refused", "postponed", "crashed", "given_up")
 
-JOBS = Counter("agentguard_jobs", "Attempts at a job, by how they ended.", ["kind", "outcome"])
+JOBS = Counter(
+    "agentguard_jobs",
+    "Attempts at a job: `done`, `refused` (an error), `postponed` (the database failed), `crashed` or "
+    "`given_up`.",
+    ["kind", "outcome"],
+)
 JOB_SECONDS = Histogram(
     "agentguard_job_seconds",
     "Time that an attempt at a job took.",

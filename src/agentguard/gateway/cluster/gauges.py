@@ -13,14 +13,14 @@ from agentguard.ledger.ledger import Ledger
 from agentguard.ledger.workers import Workers, Workload
 from agentguard.metrics import bounded, export_emergency
 
-LEDGER_UP = Gauge("agentguard_ledger_up", "Whether the database answers this process.")
+LEDGER_UP = Gauge("agentguard_ledger_up", "1 while Postgres answers this replica.")
 PENDING = Gauge("agentguard_pending_requests", "Held calls and plans that wait for a person.", ["namespace"])
 OLDEST_PENDING = Gauge(
-    "agentguard_oldest_pending_request_seconds", "How long the oldest of them has waited.", ["namespace"]
+    "agentguard_oldest_pending_request_seconds", "How long the oldest request has waited.", ["namespace"]
 )
-WORKERS = Gauge("agentguard_workers", "Workers that have been heard from in the last seconds.")
+WORKERS = Gauge("agentguard_workers", "Workers that have been heard from in the last 6 seconds.")
 OPEN_JOBS = Gauge("agentguard_open_jobs", "Jobs that wait for a worker, or that one is doing.")
-OLDEST_JOB = Gauge("agentguard_oldest_open_job_seconds", "How long ago the oldest of them was queued.")
+OLDEST_JOB = Gauge("agentguard_oldest_open_job_seconds", "How long ago the oldest open job was queued.")
 FAILED_JOBS = Gauge(
     "agentguard_failed_jobs", "Jobs that nobody waited for, and that failed in the last hour."
 )

@@ -36,7 +36,7 @@ _STEPS_A_ROUND = 5  # a first install's, and a bound on a fight with another wri
 
 EXPIRY = Gauge(
     "agentguard_certificate_expiry_timestamp_seconds",
-    "When the serving certificate or its authority ends, whichever is first.",
+    "When the serving certificate or its authority ends, whichever is first. 0 until one is read.",
 )
 log = structlog.get_logger()
 

@@ -21,7 +21,9 @@ REMEMBERED_FOR = timedelta(days=7)
 _LONGEST_BACK_OFF_SECONDS = 300
 _POLL_SECONDS, _SWEEP_SECONDS = 1, 3600
 
-NOTIFICATIONS = Counter("agentguard_notifications", "What became of outgoing notifications.", ["result"])
+NOTIFICATIONS = Counter(
+    "agentguard_notifications", "Notifications `sent`, `retried` and `dropped`.", ["result"]
+)
 SENT, RETRIED, DROPPED = (NOTIFICATIONS.labels(result) for result in ("sent", "retried", "dropped"))
 log = structlog.get_logger()
 

@@ -29,7 +29,11 @@ _AWAY_SECONDS = 5  # after a failure, calls that may pass do so without asking
 _RETRY_SECONDS = 2
 _LOGGED_CHARACTERS = 2000
 
-CALLS = Counter("agentguard_hook_calls", "Tool calls that the hook asked about.", ["outcome"])
+CALLS = Counter(
+    "agentguard_hook_calls",
+    "Tool calls: `allow`, `hold`, `deny`, `failed` (no decision) or `unchecked` (let through with none).",
+    ["outcome"],
+)
 SECONDS = Histogram(
     "agentguard_hook_seconds", "Time to answer a tool call, waits included.", buckets=LATENCY_BUCKETS
 )
