@@ -70,9 +70,10 @@ class _RequestError(Exception):
 
 
 class Chat:
-    def __init__(self, settings: Settings) -> None:
-        self.name, self._settings = settings.name, settings
-        self._failures = 0
+    def __init__(self, settings: Settings, *, patient: bool = True) -> None:
+        """One that others wait behind is not `patient`, and does not repeat a request that timed out."""
+        self.name, self._settings, self._patient = settings.name, settings, patient
+        self._failures, self.last_failed = 0, 0.0
 
     def ask(self, instructions: str, data: str, form: type[A], usage: Usage) -> Reply[A]:
         """Adds what it spends to `usage`."""
@@ -85,7 +86,7 @@ class Chat:
         try:
             completion = self._complete(self._request(instructions, data, form), usage)
         except _RequestError as error:
-            self._failures += 1
+            self._failures, self.last_failed = self._failures + 1, time.monotonic()
             return Reply(problem=error.problem, unanswered=True)
         finally:
             usage.seconds += time.monotonic() - started
@@ -122,7 +123,9 @@ class Chat:
             response, body = self._exchange(request)
         except httpx2.TimeoutException:
             usage.timeouts += 1
-            raise _RequestError(f"no answer came in {self._settings.timeout:g} s", passing=True) from None
+            raise _RequestError(
+                f"no answer came in {self._settings.timeout:g} s", passing=self._patient
+            ) from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:  # its message may repeat the address
             raise _RequestError(
                 f"the endpoint is out of reach ({type(error).__name__})", passing=True

@@ -10,7 +10,7 @@ from agentguard.llm.client import Chat
 from agentguard.llm.settings import Settings
 from agentguard.telemetry.records import Record
 
-_CHAT_SECONDS = 300
+_CHAT_REST_SECONDS = 600
 
 
 class Tools:
@@ -18,17 +18,18 @@ class Tools:
 
     def __init__(self, database: Database) -> None:
         self.database, self.claims = database, Claims(database)
-        self._chat: tuple[float, Chat | None] = (0, None)
+        self._chat: Chat | None = None
         self.to_export: list[Record] = []
         """Of the job at hand. The worker exports them, since this process may be killed at any time."""
 
     @property
     def chat(self) -> Chat | None:
-        """A chat stops asking an endpoint that keeps failing. A new one tries again."""
-        if self._chat[0] <= time.monotonic():
+        """A chat stops asking an endpoint that keeps failing. After a rest, a new one tries again."""
+        failed = self._chat.last_failed if self._chat else 0
+        if self._chat is None or (failed and time.monotonic() - failed > _CHAT_REST_SECONDS):
             settings = Settings.from_environment()
-            self._chat = (time.monotonic() + _CHAT_SECONDS, Chat(settings) if settings else None)
-        return self._chat[1]
+            self._chat = Chat(settings, patient=False) if settings else None
+        return self._chat
 
 
 Handler = Callable[[Job, Tools], Awaitable[Fields]]
