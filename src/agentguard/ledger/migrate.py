@@ -54,7 +54,8 @@ _INVESTIGATOR_RIGHTS = """
 GRANT SELECT, INSERT, UPDATE, DELETE ON knowledge_sources, knowledge_documents, knowledge_chunks TO {role};
 GRANT SELECT, INSERT, UPDATE ON knowledge_embedder TO {role};
 GRANT SELECT, INSERT, UPDATE, DELETE ON investigations, memories TO {role};
-GRANT SELECT, INSERT ON investigation_events, learned_plans TO {role};
+GRANT SELECT, INSERT, UPDATE (body) ON investigation_events TO {role};
+GRANT SELECT, INSERT ON learned_plans TO {role};
 GRANT EXECUTE ON FUNCTION withdraw_held_calls TO {role};
 """
 # And so have an evaluation's shards. It can take back no attempt and no prediction.
