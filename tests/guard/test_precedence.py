@@ -120,6 +120,24 @@ def test_screening_by_an_effects_sort_never_hides_a_match(when):
     assert play.bash("deploy now", cwd="api").reason.startswith("x")
 
 
+@pytest.mark.parametrize(
+    "when",
+    [
+        'call.tool == "bash" && call.command.endsWith("now")',
+        'call.tool == "read" || call.arguments.command.endsWith("now")',
+        '!(call.tool == "bash" && !has(call.arguments.command))',
+        'has(call.tool) && call.?agent.orValue("") == ""',
+        '[call].exists(each, each.tool == "bash")',
+        'cel.bind(call, {"tool": "other"}, call.tool == "other")',
+        '[{"tool": "other"}].exists(call, call.tool == "other")',
+    ],
+)
+def test_screening_by_a_calls_tool_never_hides_a_match(when):
+    play = Play(f"rules: [{{name: r, when: '{when}', decision: deny, reason: x}}]")
+    play.send(ToolCall(tool="Bash", arguments={"command": "ls"}))
+    assert play.send(ToolCall(tool="Bash", arguments={"command": "ls now"})).reason.startswith("x")
+
+
 def test_a_rule_can_read_arguments_as_deep_as_the_limit():
     arguments = {"a": 1}
     for _ in range(MAX_ARGUMENT_DEPTH - 1):

@@ -7,7 +7,7 @@ engine cuts a Python string short at its first NUL.
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_bindings, ext_optional, ext_strings
@@ -19,9 +19,10 @@ from agentguard.shell.paths import within
 from agentguard.v1 import rules_pb2
 
 Variables = dict[str, Any]
+Subject = Literal["call", "effect"]
 
 _EFFECT = cel.Type(rules_pb2.Effect.DESCRIPTOR.full_name)
-_VARIABLES = {
+VARIABLES = {
     "call": cel.Type(rules_pb2.Call.DESCRIPTOR.full_name),
     "effect": _EFFECT,
     "effects": cel.Type.List(_EFFECT),
@@ -33,7 +34,7 @@ _WITHIN = cel.FunctionDecl(
     [cel.Overload("within", return_type=cel.Type.BOOL, parameters=[cel.Type.STRING] * 2, impl=within)],
 )
 _STRING = r"""[rR]"[^"]*"|[rR]'[^']*'|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-_VOCABULARY = {
+VOCABULARY = {
     "effect.kind": [kind.value for kind in Kind],
     "effect.scope": [scope.value for scope in Scope],
     "history.check": ["passed", "failed", "unknown"],
@@ -50,7 +51,7 @@ class Expression:
         self._program = _compile(source)
         for problem in _bad_literals(source):
             raise ExpressionError(problem)
-        self.reads = frozenset(name for name in _VARIABLES if name in source and _needs(source, name))
+        self.reads = frozenset(name for name in VARIABLES if name in source and _needs(source, name))
 
     def value(self, variables: Variables) -> Any:
         return _evaluate(self._program, variables)
@@ -72,24 +73,25 @@ class Condition(Expression):
 
 
 class Screen:
-    """Rules a condition out from an effect's sort alone, so that most effects meet no rule at all.
+    """Rules a condition out from an effect's sort or a call's tool alone, so that most meet no rule at all.
 
     It evaluates the condition with all else unbound. CEL's `&&` and `||` absorb an error on either side,
     so a result of false is false whatever the rest would have been.
     """
 
-    def __init__(self, condition: Condition) -> None:
+    def __init__(self, condition: Condition, subject: Subject) -> None:
+        self._environment = _screening_environment(subject)
         try:
-            self._program = _compile(condition.source, _screening_environment())
-        except ExpressionError:  # it uses `effect` as a whole
+            self._program = _compile(condition.source, self._environment)
+        except ExpressionError:  # it uses its subject as a whole
             self._program = None
 
     def rules_out(self, sort: Variables) -> bool:
-        """`sort` maps some of an effect's fields, such as "effect.kind", to their values."""
+        """`sort` maps some of the subject's fields, such as "effect.kind", to their values."""
         if self._program is None or "\\x00" in repr(sort):
             return False
         try:
-            return _evaluate(self._program, sort, _screening_environment()) is False
+            return _evaluate(self._program, sort, self._environment) is False
         except ExpressionError:
             return False
 
@@ -105,16 +107,14 @@ def _new_environment(variables: Variables) -> Any:
 
 @cache
 def _environment(without: str = "") -> Any:
-    return _new_environment({name: type_ for name, type_ in _VARIABLES.items() if name != without})
+    return _new_environment({name: type_ for name, type_ in VARIABLES.items() if name != without})
 
 
 @cache
-def _screening_environment() -> Any:
-    fields = {
-        f"effect.{field.name}": cel.Type.List(cel.Type.STRING) if field.is_repeated else cel.Type.STRING
-        for field in rules_pb2.Effect.DESCRIPTOR.fields
-    }
-    return _new_environment({name: type_ for name, type_ in _VARIABLES.items() if name != "effect"} | fields)
+def _screening_environment(subject: Subject) -> Any:
+    message = rules_pb2.Call if subject == "call" else rules_pb2.Effect
+    fields = {f"{subject}.{field.name}": cel.Type.DYN for field in message.DESCRIPTOR.fields}
+    return _new_environment({name: type_ for name, type_ in VARIABLES.items() if name != subject} | fields)
 
 
 def _compile(source: str, environment: Any = None) -> Any:
@@ -160,7 +160,7 @@ def _bad_literals(source: str) -> Iterator[str]:
     for tool in _compared_with("call.tool", source):
         if tool != tool.lower() and tool.lower() in CANONICAL_TOOLS:
             yield f'call.tool is never "{tool}". Write "{tool.lower()}"'
-    for field, words in _VOCABULARY.items():
+    for field, words in VOCABULARY.items():
         for word in _compared_with(field, source):
             if word not in words:
                 yield f'{field} is never "{word}". It is one of: {", ".join(filter(None, words))}'

@@ -47,10 +47,13 @@ class CompiledPolicy:
             for expression in (rule.condition, *rule.rewrite.values())
         )
         self._screens = {
-            rule: Screen(rule.condition) for rule in self.rules if "effect" in rule.condition.reads
+            rule: Screen(rule.condition, "effect") for rule in self.rules if "effect" in rule.condition.reads
         }
-        self.rules_on_call = [rule for rule in self.rules if rule not in self._screens]
+        self._call_screens = {
+            rule: Screen(rule.condition, "call") for rule in self.rules if rule not in self._screens
+        }
         self._candidates = lru_cache(maxsize=4096)(self._screened)
+        self.rules_on_call = lru_cache(maxsize=1024)(self._screened_by_tool)
 
     def selects(self, labels: Mapping[str, str]) -> bool:
         return self.resource.spec.selector.match_labels.items() <= labels.items()
@@ -72,6 +75,11 @@ class CompiledPolicy:
             "effect.tags": [str(tag) for tag in tags],
         }
         return [rule for rule, screen in self._screens.items() if not screen.rules_out(sort)]
+
+    def _screened_by_tool(self, tool: str) -> Sequence[CompiledRule]:
+        """Of the rules about a whole call, those that could match one of this tool."""
+        sort = {"call.tool": tool}
+        return [rule for rule, screen in self._call_screens.items() if not screen.rules_out(sort)]
 
 
 @cache

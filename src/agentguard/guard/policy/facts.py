@@ -18,6 +18,7 @@ class Facts:
         self, state: RunState, call: ToolCall, effects: tuple[Effect, ...], *, with_arguments: bool
     ) -> None:
         self._state, self._call, self._effects, self._with_arguments = state, call, effects, with_arguments
+        self.tool = call.tool.lower() if call.tool.lower() in CANONICAL_TOOLS else call.tool
 
     def read_by(self, expression: Expression, place: int | None) -> Variables:
         """`place` says which effect `effect` is. A rule about the whole call has none."""
@@ -32,7 +33,7 @@ class Facts:
     def call(self) -> rules_pb2.Call:
         call, command = self._call, self._call.arguments.get("command")
         facts = rules_pb2.Call(
-            tool=call.tool.lower() if call.tool.lower() in CANONICAL_TOOLS else call.tool,
+            tool=self.tool,
             command=command if isinstance(command, str) else "",
             cwd=self._state.site(call.cwd).cwd,
             agent=call.agent,

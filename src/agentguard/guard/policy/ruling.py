@@ -147,7 +147,8 @@ def rule_on_effects(book: Rulebook, state: RunState, call: ToolCall, effects: tu
 
 def _matches(book: Rulebook, facts: Facts, effects: tuple[Effect, ...]) -> Iterator[Match]:
     for policy in book.policies:
-        trials: list[tuple[CompiledRule, int | None]] = [(rule, None) for rule in policy.rules_on_call]
+        trials: list[tuple[CompiledRule, int | None]]
+        trials = [(rule, None) for rule in policy.rules_on_call(facts.tool)]
         trials += [(rule, place) for place, effect in enumerate(effects) for rule in policy.rules_on(effect)]
         for rule, place in sorted(trials, key=lambda trial: trial[0].position):
             outcome = rule.condition.outcome(facts.read_by(rule.condition, place))
