@@ -1,6 +1,7 @@
 """A server's process. Its exit code tells a supervisor whether starting it again can help."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -17,6 +18,7 @@ def serve_until_told(server: Callable[[], AbstractAsyncContextManager[object]]) 
     async def serve() -> None:
         told = asyncio.Event()
         async with server():
+            gc.freeze()  # a collection that walked all that is loaded would hold up every call in flight
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, told.set)
             await told.wait()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import grpc
@@ -20,10 +21,10 @@ from agentguard.errors import (
     NotPermittedError,
     UnavailableError,
 )
-from agentguard.trace.events import EVENT, AgentEvent
+from agentguard.trace.events import EVENT, AgentEvent, Decision
 from agentguard.trace.limits import MAX_EVENT_BYTES, check_shape, too_deep
 from agentguard.trace.validation import invalid
-from agentguard.v1 import events_pb2
+from agentguard.v1 import agent_pb2, events_pb2
 
 M = TypeVar("M", bound=Message)
 B = TypeVar("B", bound=BaseModel)
@@ -43,6 +44,7 @@ STATUS_CODES: dict[type[AgentGuardError], grpc.StatusCode] = {
 # Trailing metadata on an error that the gateway worded, as opposed to one from gRPC or a proxy.
 WORDED = ("agentguard-error", "1")
 _TIMESTAMP = "google.protobuf.Timestamp"
+_remarks = attrgetter("would", "rule", "reason", "context", "rewrite", "request", "findings", "end_run")
 
 
 def to_fields(message: Message, *, defaults: bool = False) -> Fields:
@@ -89,6 +91,16 @@ def event_from_wire(message: events_pb2.Event, *, enforce: bool = False) -> Agen
 def event_to_wire(event: AgentEvent) -> events_pb2.Event:
     fields = event.model_dump(exclude_none=True)
     return to_message(events_pb2.Event, {**fields, event.kind: fields})
+
+
+def answer_to_wire(decision: Decision) -> agent_pb2.SubmitResponse:
+    if not decision.allowed or any(_remarks(decision)):
+        return to_message(agent_pb2.SubmitResponse, {"decision": decision.model_dump(exclude={"effects"})})
+    response = agent_pb2.SubmitResponse()  # most answers are a plain allow, which needs no walk
+    plain = response.decision
+    plain.id, plain.policy_revision = decision.id, decision.policy_revision
+    plain.outcome = events_pb2.OUTCOME_ALLOW
+    return response
 
 
 @cache

@@ -18,7 +18,7 @@ from agentguard.trace.events import Halt, RequestState, Snapshot
 from agentguard.trace.terms import Mode
 from agentguard.v1 import agent_pb2 as pb
 from agentguard.v1.agent_pb2_grpc import AgentServiceServicer
-from agentguard.wire import LONGEST_WAIT_SECONDS, event_from_wire, to_message, to_model
+from agentguard.wire import LONGEST_WAIT_SECONDS, answer_to_wire, event_from_wire, to_message, to_model
 
 _POLL_SECONDS = 1.0
 
@@ -48,7 +48,7 @@ class AgentService(AgentSnapshots, AgentOrders, AgentSpans, AgentCasework, Agent
                 await self._keep(request.run_id, event)
             with DECISION_SECONDS.time():
                 decision = await self._admission.submit(request.run_id, event, size=request.ByteSize())
-        return to_message(pb.SubmitResponse, {"decision": decision.model_dump(exclude={"effects"})})
+        return answer_to_wire(decision)
 
     async def SubmitStream(
         self, request_iterator: AsyncIterator[pb.SubmitRequest], context: Context

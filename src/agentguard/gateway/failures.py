@@ -1,7 +1,5 @@
 """Our errors as gRPC statuses."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from traceback import format_tb
 from typing import Any
 
@@ -22,17 +20,24 @@ for _code in (*STATUS_CODES.values(), grpc.StatusCode.INTERNAL):
     FAILED_CALLS.labels(_code.name)
 
 
-@asynccontextmanager
-async def as_status(context: Context) -> AsyncIterator[None]:
-    try:
-        yield
-    except AgentGuardError as error:
-        code = next(code for kind, code in STATUS_CODES.items() if isinstance(error, kind))
-        details = str(error).encode(errors="replace")[:_LONGEST_DETAILS].decode(errors="ignore")
-        FAILED_CALLS.labels(code.name).inc()
-        await context.abort(code, details, _TRAILERS)
-    except Exception as error:
-        # The message is left out of both: it may quote an agent's text, unredacted.
-        log.error("a call failed", error=type(error).__name__, stack=format_tb(error.__traceback__))
-        FAILED_CALLS.labels(grpc.StatusCode.INTERNAL.name).inc()
-        await context.abort(grpc.StatusCode.INTERNAL, f"{type(error).__name__}, logged by the gateway")
+class as_status:  # noqa: N801
+    """A class, as `contextlib.suppress` is: a generator would cost every decision more."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def __aenter__(self) -> None:
+        pass
+
+    async def __aexit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, AgentGuardError):
+            code = next(code for kind, code in STATUS_CODES.items() if isinstance(error, kind))
+            details = str(error).encode(errors="replace")[:_LONGEST_DETAILS].decode(errors="ignore")
+            FAILED_CALLS.labels(code.name).inc()
+            await self._context.abort(code, details, _TRAILERS)
+        elif isinstance(error, Exception):
+            # The message is left out of both: it may quote an agent's text, unredacted.
+            name = type(error).__name__
+            log.error("a call failed", error=name, stack=format_tb(error.__traceback__))
+            FAILED_CALLS.labels(grpc.StatusCode.INTERNAL.name).inc()
+            await self._context.abort(grpc.StatusCode.INTERNAL, f"{name}, logged by the gateway")
