@@ -8,7 +8,7 @@ READY := .venv/.installed
 PAGES := $(BIN)/python scripts/pages.py
 BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval knowledge indexing recall worker snapshots replay recovery frozen_recovery evaluation intervals console cluster
 
-.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster test-faults bench images push kind-up generate lock
+.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster test-faults bench images push kind-up generate pins lock
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -66,6 +66,9 @@ kind-up: pages ## Build the images, and install the chart on a kind cluster
 
 generate: $(READY) ## Write the generated files again
 	$(BIN)/python scripts/generate.py
+
+pins: $(READY) ## Record this release's surface and stored formats, which later releases must keep
+	$(BIN)/python -m tests.compatibility.record $(if $(REPLACE),--replace)
 
 lock: $(READY) ## Bring the lock files in line with pyproject.toml; UPGRADE=1 also moves the pins
 	$(COMPILE) --all-extras --group dev $(if $(UPGRADE),--upgrade) --output-file requirements.lock
