@@ -37,3 +37,18 @@ spec:
   backoffLimit: 100 # the new pods wait for it, so it must outlast a database that is slow to come
   template:
     {{- $pod | nindent 4 }}
+---
+{{- $restored := fromYaml $pod }}
+{{- $_ := set (first $restored.spec.containers) "args" (list "--restored") }}
+# Never scheduled: it is the template of the Job that follows a restore. See docs/guides/backup.md.
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  {{- include "agentguard.metadata" (list $ "restored") | nindent 2 }}
+spec:
+  schedule: "@yearly"
+  suspend: true
+  jobTemplate:
+    spec:
+      template:
+        {{- toYaml $restored | nindent 8 }}

@@ -23,7 +23,10 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 @click.command()
 @click.option("-d", "--detach", is_flag=True, help="Run in the background, and return when all is ready.")
 @click.option("--service", is_flag=True, help="Like --detach, as a user service that starts at each login.")
-def up(detach: bool, service: bool) -> None:
+@click.option(
+    "--restored", is_flag=True, help="The ledger is from a backup: first let what was open in it lapse."
+)
+def up(detach: bool, service: bool, restored: bool) -> None:
     """Start the gateway, the sidecar, the worker and a private Postgres, and keep them running.
 
     With no option it stays in the foreground until Ctrl-C. The first start fetches Postgres from
@@ -31,6 +34,11 @@ def up(detach: bool, service: bool) -> None:
     """
     home = Home.from_environment()
     telemetry.files()  # or the supervisor would keep a bad setting, and restart the gateway with it
+    if restored:
+        from agentguard.laptop.restoring import settle  # no other start needs the ledger's code here
+
+        found = settle(home)
+        _say(f"Gaps: {found.runs}. Requests expired: {found.requests}. Plans cancelled: {found.plans}.")
     if service:
         stack.start_as_service(home)
         _say(f"Installed {service_of(home).file}")

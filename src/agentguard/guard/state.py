@@ -16,6 +16,7 @@ from agentguard.trace.events import (
     Continuation,
     Decision,
     Event,
+    Gap,
     Halt,
     Origin,
     Outcome,
@@ -188,6 +189,9 @@ def tallied(state: RunState, event: Event, decision: Decision | None = None) -> 
             return replace(state, standings=standings, first_prompt=first_prompt, refusals=0, ended=False)
         case Verdict():
             return replace(state, standings=tuple(_answered(s, event) for s in state.standings))
+        case Gap(is_of_a_restore=True):  # an approval may have been used in what was lost
+            denials = tuple(s for s in state.standings if s.request.state is RequestState.DENIED)
+            return replace(state, standings=denials)
         case TermsChange():
             return replace(state, charter=Charter(state.start, event))
         case Continuation():

@@ -41,6 +41,10 @@ def stop_parts(home: Home) -> None:
         daemon.stop()
 
 
+def anything_runs(home: Home) -> bool:
+    return any(daemon.running for daemon in [daemon_of(home, "supervisor"), *part_daemons(home)])
+
+
 def part_daemons(home: Home) -> list[Daemon]:
     return [
         *(daemon_of(home, name) for name in ("sidecar", "worker", "gateway")),

@@ -11,7 +11,7 @@ from agentguard.laptop.bubblewrap import install_bubblewrap
 from agentguard.laptop.daemon import Daemon, wait_until
 from agentguard.laptop.database_url import VARIABLE, fingerprint, own_server
 from agentguard.laptop.locks import locked
-from agentguard.laptop.parts import daemon_of, part_daemons, private_postgres, stop_parts
+from agentguard.laptop.parts import anything_runs, daemon_of, private_postgres, stop_parts
 from agentguard.laptop.postgres import START_SECONDS
 from agentguard.laptop.programs import install_postgres
 from agentguard.laptop.service import SUPERVISOR_COMMAND, ServiceManagerError, saved_environment, service_of
@@ -72,7 +72,7 @@ def stop(home: Home) -> bool:
     if not home.pids.exists():
         return False
     with locked(home.pids / "commands.lock"):
-        was_running = any(daemon.running for daemon in [daemon_of(home, "supervisor"), *part_daemons(home)])
+        was_running = anything_runs(home)
         _stop_all(home)
     return was_running
 

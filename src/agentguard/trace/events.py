@@ -1,6 +1,7 @@
 """The events of `agentguard.canonical-trace.v1`. Docstrings here become the published JSON Schema."""
 
 import json
+from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
 from secrets import token_hex
@@ -15,6 +16,7 @@ from agentguard.trace.traceparent import Traceparent
 
 Id = Annotated[str, Field(pattern=r"^[!-~]{1,200}$")]
 Arguments = dict[str, JsonValue]
+_RESTORED = "ag_restored_"  # no agent's id can start with ag_
 
 
 def new_id() -> str:
@@ -247,6 +249,15 @@ class Gap(BaseEvent):
     kind: Literal["gap"] = "gap"
     calls: int = Field(default=0, ge=0)
     reason: Line = ""
+
+    @classmethod
+    def of_a_restore(cls, *, seq: int, time: datetime) -> "Gap":
+        reason = "The ledger was restored from a backup, which lacks whatever the run did after it."
+        return cls(id=f"{_RESTORED}{seq}", seq=seq, time=time, reason=reason)
+
+    @property
+    def is_of_a_restore(self) -> bool:
+        return self.id.startswith(_RESTORED)
 
 
 class Unrecognised(BaseEvent):
