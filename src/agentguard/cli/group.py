@@ -1,5 +1,7 @@
 """The top of a command line: it imports a subcommand only when it runs, and prints errors in one line."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -29,6 +31,10 @@ class LazyGroup(click.Group):
         super().__init__(*args, **kwargs)
         self._sections = sections
         self._targets = {name: target for each in sections.values() for name, (target, _) in each.items()}
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        atexit.register(gc.freeze)  # Python's last collection would take a quarter of a short command's time
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._targets)
