@@ -26,7 +26,7 @@ class Receipt(Model):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     version: Literal["agentguard.case-receipt.v1"] = Field(default=SCHEMA, alias="schema")
-    case: str
+    case_id: str
     capture: Capture
     format: Format
     sha256: str
@@ -52,7 +52,7 @@ def export(graph: Graph, format_: Format) -> Export:
     if format_ != Format.JSON:
         content = (as_mermaid if format_ == Format.MERMAID else as_html)(graph, digest).encode()
     receipt = Receipt(
-        case=graph.id,
+        case_id=graph.id,
         capture=graph.capture,
         format=format_,
         sha256=sha256(content).hexdigest(),

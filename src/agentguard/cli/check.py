@@ -60,6 +60,10 @@ def check(command: str | None, workspace: str, paths: tuple[Path, ...], explain:
     \b
     Or send calls on stdin, each judged alone: it exits 0, or 2 if a line was malformed.
       {"tool": "bash", "arguments": {"command": "ls"}}
+
+    Each is judged as the first call of a run, with `~` from HOME. Only the built-in policy and --policy
+    apply, and their selectors count as matching. With --json a line has `decision`, `rule` and `reason`.
+    A malformed one is answered in its place, with `deny` and the rule `input:malformed`.
     """
     if command is None and sys.stdin.isatty():
         raise click.UsageError("Give a COMMAND in quotes, or send calls on stdin.")

@@ -31,4 +31,4 @@ async def show_frontier(job: Job, tools: Tools) -> Fields:
         for position in frontier_now(plan, situation).positions
         if plan.spec
     ]
-    return {"plan": plan.id, "phase": plan.phase, "steps": steps}
+    return {"plan_id": plan.id, "phase": plan.phase, "steps": steps}
