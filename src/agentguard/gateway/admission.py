@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from time import monotonic
+from time import monotonic, thread_time
 
 from agentguard.errors import ConflictError, UnavailableError
 from agentguard.gateway import metrics
@@ -68,8 +68,9 @@ class Admission:
                     work = partial(self._decide_whole, position, event)
                     step, entry = await self._sidings.run(position.state, work)
                 else:
+                    used = thread_time()
                     step, entry = self._decide(position, event)
-                    self._sidings.note(position.state, monotonic() - began)
+                    self._sidings.note(position.state, thread_time() - used)
                 async with self._places[position.state.namespace]:
                     taken = await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state"))
                 if taken:
@@ -109,7 +110,7 @@ class Admission:
             raise UnavailableError(f"The ledger did not commit within {COMMIT_SECONDS} seconds") from None
 
     def _may_be_slow(self, state: RunState) -> bool:
-        return self._sidings.was_slow(state)
+        return self._sidings.was_slow(state) or self._applied.rulebook_of(state).may_be_slow
 
     def _decide_whole(self, position: Position, event: AgentEvent) -> tuple[Step, Entry]:
         step, entry = self._decide(position, event)

@@ -11,6 +11,7 @@ from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.metrics import DECISION_SECONDS
 from agentguard.gateway.opening import Opener, OpenRequest
 from agentguard.gateway.order_service import AgentOrders
+from agentguard.gateway.shares import Turns
 from agentguard.gateway.snapshot_service import AgentSnapshots
 from agentguard.gateway.span_service import AgentSpans
 from agentguard.ledger.watch import wait_for
@@ -30,6 +31,7 @@ class AgentService(AgentSnapshots, AgentOrders, AgentSpans, AgentCasework, Agent
         AgentSpans.__init__(self, core, opener)
         AgentCasework.__init__(self, core, opener)
         self._ledger, self._admission, self._opener = core.ledger, core.admission, opener
+        self._polls = Turns()
 
     async def OpenRun(self, request: pb.OpenRunRequest, context: Context) -> pb.OpenRunResponse:
         async with as_status(context):
@@ -45,7 +47,7 @@ class AgentService(AgentSnapshots, AgentOrders, AgentSpans, AgentCasework, Agent
                     "starts as the gateway's own ids do", place="event: id", fix="Leave out ag_ and dec_."
                 )
             if isinstance(event, Snapshot):
-                await self._keep(request.run_id, event)
+                await self._keep(request.run_id, event, context)
             with DECISION_SECONDS.time():
                 decision = await self._admission.submit(request.run_id, event, size=request.ByteSize())
         return answer_to_wire(decision)
@@ -65,9 +67,11 @@ class AgentService(AgentSnapshots, AgentOrders, AgentSpans, AgentCasework, Agent
             if not 0 <= request.wait_seconds <= LONGEST_WAIT_SECONDS:
                 raise InvalidInputError(f"should be from 0 to {LONGEST_WAIT_SECONDS}", place="wait_seconds")
             deadline = clock() + request.wait_seconds
+            sharer = await self._opener.sharer(request.run_id, context)
             while True:
                 answered = self._ledger.watch.signal(request.request_id)
-                state = await self._state(request.run_id, request.request_id)
+                async with self._polls.taken_by(sharer):
+                    state = await self._state(request.run_id, request.request_id)
                 if state is not RequestState.PENDING or clock() >= deadline:
                     break
                 await wait_for(answered, min(_POLL_SECONDS, deadline - clock()))

@@ -60,7 +60,7 @@ class Sidings:
         return bool(self._slow_until) and self._slow_until.get(_whose(state), 0) > monotonic()
 
     def note(self, state: RunState, seconds: float) -> None:
-        """Of a decision that was made on the event loop."""
+        """The processor time of a decision that was made on the event loop."""
         if seconds > SLOW_SECONDS:
             now = monotonic()
             self._slow_until = {whose: until for whose, until in self._slow_until.items() if until > now}

@@ -7,6 +7,7 @@ from agentguard.errors import ConflictError, InvalidInputError, UnavailableError
 from agentguard.gateway.case_service import PersonOf
 from agentguard.gateway.failures import Context, as_status
 from agentguard.gateway.opening import Opener
+from agentguard.gateway.shares import Turns
 from agentguard.ledger.ledger import Ledger
 from agentguard.ledger.snapshots import LedgerStore, Snapshots
 from agentguard.snapshots.limits import BATCH_BYTES, BATCH_OBJECTS, MAX_FOLDER_BYTES
@@ -14,8 +15,6 @@ from agentguard.snapshots.objects import BLOB, DIGEST
 from agentguard.trace.events import Snapshot
 from agentguard.v1 import snapshots_pb2 as pb
 
-# Uploads must leave memory, and the database's connections, to the calls that are being decided.
-_UPLOADS_AT_ONCE, _QUERIES_AT_ONCE = 4, 2
 _UPLOAD_SECONDS = 10
 
 
@@ -24,15 +23,14 @@ class AgentSnapshots:
 
     def __init__(self, snapshots: Snapshots, opener: Opener) -> None:
         self._snapshots, self._opener = snapshots, opener
-        self._uploads = asyncio.Semaphore(_UPLOADS_AT_ONCE)
-        self._queries = asyncio.Semaphore(_QUERIES_AT_ONCE)
+        self._uploads, self._queries = Turns(), Turns()  # one bounds memory, and the other connections
 
     async def FindMissingObjects(
         self, request: pb.FindMissingObjectsRequest, context: Context
     ) -> pb.FindMissingObjectsResponse:
         async with as_status(context):
             await self._opener.admit(request.run_id, request.run_token, context)
-            async with self._queries:
+            async with self._queries.taken_by(await self._opener.sharer(request.run_id, context)):
                 store = await self._store(request.run_id)
                 return pb.FindMissingObjectsResponse(digests=await store.missing(_checked(request.digests)))
 
@@ -42,18 +40,19 @@ class AgentSnapshots:
         async with as_status(context):
             first = await anext(request_iterator, pb.PutObjectsRequest())
             await self._opener.admit(first.run_id, first.run_token, context)
-            async with self._uploads:
+            sharer = await self._opener.sharer(first.run_id, context)
+            async with self._uploads.taken_by(sharer):
                 objects = await self._gather(first, request_iterator)
-                async with self._queries:
+                async with self._queries.taken_by(sharer):
                     await (await self._store(first.run_id)).put(objects)
         return pb.PutObjectsResponse()
 
-    async def _keep(self, run_id: str, snapshot: Snapshot) -> None:
+    async def _keep(self, run_id: str, snapshot: Snapshot, context: Context) -> None:
         """Before its event is recorded, so that no event names a tree that is not there."""
         if bool(snapshot.tree) == bool(snapshot.missing):
             raise InvalidInputError("should have either a tree or a reason to be missing", place="snapshot")
         if snapshot.tree:
-            async with self._queries:
+            async with self._queries.taken_by(await self._opener.sharer(run_id, context)):
                 await self._snapshots.pin(run_id, snapshot.tree)
 
     async def _store(self, run_id: str) -> LedgerStore:

@@ -79,9 +79,8 @@ class Queue:
         return key, lane, added
 
     def _next(self, *wanted: Lane) -> tuple[Key, Lane] | None:
-        waiting = (
-            (key, lane) for lanes in self._namespaces.values() for lane in wanted for key in lanes[lane]
-        )
+        turns = self._namespaces.values()
+        waiting = ((key, lane) for lanes in turns for lane in wanted for key in lanes[lane])
         return next((each for each in waiting if each[0] not in self._busy), None)
 
     async def _attempt(self, reconcile: Reconcile, key: Key) -> float | None:

@@ -5,20 +5,26 @@ engine cuts a Python string short at its first NUL.
 """
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from typing import Any, Literal
 
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_bindings, ext_optional, ext_strings
 from google.protobuf import descriptor_pool
+from google.protobuf.message import Message
 
 from agentguard.guard.calls import CANONICAL_TOOLS
+from agentguard.guard.policy.cost import Cost, Size, tree_of
 from agentguard.shell.effects import Kind, Scope
 from agentguard.shell.paths import within
 from agentguard.v1 import rules_pb2
 
 Variables = dict[str, Any]
+
+MAX_BUILT_BYTES = 256 * 2**20  # by one evaluation
+# Of each variable and field: what any rule must cope with, a large ordinary one, and the most there can be.
+_SMALL, _LARGE, _LARGEST = Size(256, 8), Size(4096, 256), Size(2**25)
 Subject = Literal["call", "effect"]
 
 _EFFECT = cel.Type(rules_pb2.Effect.DESCRIPTOR.full_name)
@@ -52,9 +58,22 @@ class Expression:
         for problem in _bad_literals(source):
             raise ExpressionError(problem)
         self.reads = frozenset(name for name in VARIABLES if name in source and _needs(source, name))
+        self._tree = tree_of(self._program.serialize())
+        if self._cost(_SMALL).built > MAX_BUILT_BYTES:
+            raise ExpressionError(
+                f"could build over {MAX_BUILT_BYTES >> 20} MiB from a short call. "
+                "Chain fewer of `replace`, `join` and `format`"
+            )
+        self._can_outgrow = self._cost(_LARGEST).built > MAX_BUILT_BYTES
+        self.steps = self._cost(_LARGE).steps
 
     def value(self, variables: Variables) -> Any:
+        if self._can_outgrow and Cost(self._tree, partial(_size_in, variables)).built > MAX_BUILT_BYTES:
+            raise ExpressionError(f"it could build over {MAX_BUILT_BYTES >> 20} MiB from a call this large")
         return _evaluate(self._program, variables)
+
+    def _cost(self, size: Size) -> Cost:
+        return Cost(self._tree, lambda *_: size)
 
 
 class Condition(Expression):
@@ -134,6 +153,20 @@ def _evaluate(program: Any, variables: Variables, environment: Any = None) -> An
     if result.type() == cel.Type.ERROR:  # the engine returns most errors, and raises only some
         raise ExpressionError(_plain(result.value()))
     return result.plain_value()
+
+
+def _size_in(variables: Variables, name: str, field: str = "") -> Size:
+    value = variables.get(name, "")  # the name of a type stands where a variable's does
+    return _size(getattr(value, field, "") if field else value)
+
+
+def _size(value: Any) -> Size:
+    if isinstance(value, str | int):
+        return Size(len(str(value).encode()) + 1)
+    if isinstance(value, Message):
+        return Size(value.ByteSize() + 1)
+    parts = [*value, *value.values()] if isinstance(value, Mapping) else value
+    return Size(sum(_size(part).length for part in parts) + 1, len(value))
 
 
 def _needs(source: str, variable: str) -> bool:

@@ -41,11 +41,11 @@ class CompiledPolicy:
     def __init__(self, resource: AgentPolicy, *, built_in: bool = False) -> None:
         self.resource = resource
         self.rules = list(_compile_rules(resource, built_in))
+        expressions = [each for rule in self.rules for each in (rule.condition, *rule.rewrite.values())]
         self.reads_arguments = any(
-            "call" in expression.reads and "arguments" in expression.source
-            for rule in self.rules
-            for expression in (rule.condition, *rule.rewrite.values())
+            "call" in each.reads and "arguments" in each.source for each in expressions
         )
+        self.steps = sum(each.steps for each in expressions)
         self._screens = {
             rule: Screen(rule.condition, "effect") for rule in self.rules if "effect" in rule.condition.reads
         }

@@ -27,6 +27,7 @@ DEFAULT_RESPONSES = {
     Detector.BUDGET: Response.END,
 }
 AUTO_ALLOWED: tuple[str, ...] = (CapabilityName.RUN_CHECK, CapabilityName.ESCALATE)
+_QUICK_STEPS = 50_000_000  # as `cost` reckons them, for all of a run's rules
 severity = list(Response).index
 T = TypeVar("T")
 
@@ -45,6 +46,7 @@ class Rulebook:
         self.floor_rules = frozenset(rule.name for policy in self._floor for rule in policy.rules)
         self.waivable = frozenset(name for policy in self._floor for name in policy.resource.spec.waivable)
         self.reads_arguments = any(policy.reads_arguments for policy in policies)
+        self.may_be_slow = sum(policy.steps for policy in policies) > _QUICK_STEPS
         self.catalog = _extended(Catalog.built_in(), self._floor)
         self.local_catalog = _extended(self.catalog, local)
         self.minimum_mode = stricter(*(policy.resource.spec.minimum_mode for policy in policies))
