@@ -3,6 +3,12 @@
 import logging
 
 import structlog
+from structlog.typing import EventDict
+
+from agentguard.guard.sealing import Sealer
+from agentguard.guard.secrets import is_plain_name
+
+_SEALER = Sealer(b"")
 
 
 def configure_logs() -> None:
@@ -19,8 +25,21 @@ def configure_logs() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
-            processor=structlog.processors.JSONRenderer(), foreign_pre_chain=shared
+            processors=[
+                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                _redacted,
+                structlog.processors.JSONRenderer(),
+            ],
+            foreign_pre_chain=shared,
         )
     )
     logging.basicConfig(handlers=[handler], level=logging.INFO, force=True)
     logging.getLogger("httpx2").setLevel(logging.WARNING)  # or each call to the API server is a line
+
+
+def _redacted(_logger: object, _level: str, line: EventDict) -> EventDict:
+    """An error's words, ours or a library's, may quote what an agent sent."""
+    return {
+        name: _SEALER.redact_text(value) if isinstance(value, str) and not is_plain_name(value) else value
+        for name, value in line.items()
+    }

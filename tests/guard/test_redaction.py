@@ -199,3 +199,16 @@ def test_an_event_with_too_much_to_search_is_cut_and_never_kept_unsearched():
     kept = Sealer(b"").seal(call).model_dump_json()
     assert PASSWORD not in kept
     assert "[CUT: too much to search for secrets]" in kept
+
+
+def test_ids_that_hold_secrets_stay_apart_and_still_link_a_result_to_its_call():
+    play, ids = Play(), [f"ghp_{BODY}{end}" for end in "ab"]
+    for each in ids:
+        play.send(ToolCall(id=f"{each}c", call_id=each, tool="t"))
+    play.send(ToolResult(call_id=ids[0]))
+    _, first, decision, second, _, result = play.records
+
+    assert BODY not in recorded(play)
+    assert (result.call_id, result.parent, decision.parent) == (first.call_id, first.id, first.id)
+    assert first.call_id != second.call_id
+    assert Sealer(b"another").seal(first) == first

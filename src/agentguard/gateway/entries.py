@@ -53,7 +53,7 @@ def held_call(
         "investigation_id": state.start.investigation.id if state.start.investigation else "",
         "tool": sealer.redact_text(call.tool),
         "arguments": sealer.redact_whole(call.arguments if decision.rewrite is None else decision.rewrite),
-        "cwd": sealer.redact_text(state.site(call.cwd).cwd),
+        "cwd": state.site(sealer.redact_text(call.cwd)).cwd,  # once it is normalised, no URL in it is known
         "rules": decision.request.rules,
         "reason": decision.reason.rsplit(PENDING_NOTICE, 1)[0].strip(),  # an agent's words may hold it too
         "verdict_seconds": verdict_lasts.total_seconds(),

@@ -3,11 +3,12 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from secrets import token_hex
 
-from agentguard.errors import ConflictError, InvalidInputError
+from agentguard.errors import ConflictError, InvalidInputError, NotFoundError
 from agentguard.gateway.callers import Person
 from agentguard.gateway.case_service import Context, PersonOf
 from agentguard.gateway.core import Core
@@ -24,6 +25,7 @@ from agentguard.investigation.steering import (
     changed,
     record_of,
     started_again,
+    without_quotes,
 )
 from agentguard.investigation.workflow import DESCRIBE_JOB
 from agentguard.ledger.investigations import Investigations, Stored
@@ -155,6 +157,29 @@ class InvestigationService(PeopleServiceServicer):
     async def _investigation(self, person: Person, reference: str) -> Stored:
         await person.scope("ask")
         return await self._investigations.find(reference, person.namespace)
+
+    async def _erase_quotes(self, namespace: str, documents: Sequence[str]) -> None:
+        """From the investigations that read these documents, and from those that recalled their answers."""
+        readers = await self._investigations.naming(namespace, documents)
+        for id_ in await self._investigations.naming(namespace, readers):  # each holds its own id too
+            with suppress(NotFoundError):
+                await self._erase_in(id_, {*documents, *readers})
+
+    async def _erase_in(self, id_: str, sources: set[str]) -> None:
+        async with self._one_at_a_time, self._investigations.steering(id_) as steering:
+            if steering.in_hand:
+                raise ConflictError(
+                    f"The documents are removed, and not yet erased: {id_} is reading one",
+                    fix="Purge them again once it has ended, or cancel it.",
+                )
+            record = record_of(steering.stored)
+            if id_ in sources:
+                await Store(self._core.ledger.database).forget_investigation(record.namespace, id_)
+            if not record.phase.ended:  # it cannot go on without its checkpoints
+                await end_run(self._core, id_, "A document that the investigation had read was purged.")
+                record = cancelled(record, "The purge of a document")
+                await steering.put(Phase.CANCELLED, body_of(record))
+            await steering.erase_workings(body_of(without_quotes(record, sources)))
 
     async def _continue_investigation(self, id_: str, breakpoints: tuple[Node, ...]) -> None:
         async with self._one_at_a_time, self._investigations.steering(id_) as steering:

@@ -11,6 +11,7 @@ from agentguard.client.knowledge import DOCUMENTS_A_CALL, QUERIES_A_CALL
 from agentguard.errors import InvalidInputError
 from agentguard.gateway.callers import Person, Verb
 from agentguard.gateway.case_service import Context, PersonOf
+from agentguard.gateway.investigation_service import InvestigationService
 from agentguard.gateway.uploads import Uploads
 from agentguard.guard.sealing import Sealer
 from agentguard.knowledge.base import Base
@@ -26,7 +27,7 @@ _STATES = {"present": (False,), "removed": (True,), "all": (False, True)}
 _KINDS = [kind.value for kind in Kind]
 
 
-class KnowledgeService:
+class KnowledgeService(InvestigationService):
     """A part of the service that people call."""
 
     _ledger: Ledger
@@ -96,6 +97,11 @@ class KnowledgeService:
             _at_most(DOCUMENTS_A_CALL, request.ids, "ids")
             how = cast(Removal, _one_of(get_args(Removal), request.action or "remove", "action"))
             ids = [_plain(each, "ids") for each in request.ids]
+            if (
+                how == "purge"
+            ):  # in this order, no new answer quotes them, and a purge that fails can be repeated
+                await self._knowledge.remove(namespace, ids, "remove", person.name)
+                await self._erase_quotes(namespace, ids)
             return pb.RemoveDocumentsResponse(
                 ids=await self._knowledge.remove(namespace, ids, how, person.name)
             )

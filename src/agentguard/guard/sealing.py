@@ -11,7 +11,13 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from agentguard.guard.secret_manifests import SECTIONS
-from agentguard.guard.secrets import could_be_secret, find_secrets, may_hold_secret, names_a_secret
+from agentguard.guard.secrets import (
+    could_be_secret,
+    find_secrets,
+    is_plain_name,
+    may_hold_secret,
+    names_a_secret,
+)
 from agentguard.trace.chain import canonical
 from agentguard.trace.events import Arguments, BaseEvent, Decision
 from agentguard.trace.limits import MAX_STORED_TEXT
@@ -32,7 +38,6 @@ _NAMES = (
     | {"digest", "origin", "pod", "investigation", "request", "labels", "tags", "rule", "policy_revision"}
 )
 _FREE_FORM = frozenset({"arguments", "rewrite", "fields", "tools"})
-_PLAIN_NAME = re.compile(r"[a-z0-9./-]*")  # a namespace may well be called sk-platform-engineering-prod
 _MARKER = "[REDACTED:secret]"
 _WORD = re.compile(r"[^\s;|&<>`]+")
 # What a shell expands, drops or splits at. An effect holds the pieces in between.
@@ -44,6 +49,10 @@ _TELLING_LENGTH = 12  # a shorter part of a secret, such as KEY, is also an ordi
 
 def shows_marks(text: str) -> bool:
     return "[REDACTED:" in text or "[CUT: " in text
+
+
+def holds_secret(arguments: Arguments) -> bool:
+    return Sealer(b"").redact_whole(arguments) != arguments
 
 
 @dataclass(frozen=True)
@@ -93,7 +102,7 @@ class Sealer:
 
     def name(self, text: str) -> str:
         """An id or a label. One that holds a secret gets a marker of its own, the same each time."""
-        if _PLAIN_NAME.fullmatch(text) or self.redact_text(text) == text:
+        if is_plain_name(text) or self.redact_text(text) == text:
             return text
         return f"[REDACTED:name-{self.digest(text)[:20]}]"
 
@@ -192,8 +201,18 @@ class _Pass:
         return f"[CUT: {len(text)} characters in all, hmac-sha256 {self.sealer.digest(text)}]"
 
     def _redact(self, text: str) -> str:
+        if not self.known:
+            return self._search(text)
+        # A short piece comes last: it may be a word, such as PRIVATE, by which another secret is known.
+        return self._without_known(self._search(self._without_known(text, telling=True)), telling=False)
+
+    def _without_known(self, text: str, *, telling: bool) -> str:
         for secret, marker in self.known.items():  # as in the call, or a replay would find another rewrite
-            text = text.replace(secret, marker)
+            if (len(secret) >= _TELLING_LENGTH) is telling:
+                text = text.replace(secret, marker)
+        return text
+
+    def _search(self, text: str) -> str:
         data = text.encode(errors="backslashreplace")
         if not may_hold_secret(data):
             return text

@@ -21,7 +21,7 @@ _VALUE = (
     rf"""(?:"((?:[^"\\\s;|&)]|\\.)(?:[^"\\\n]|\\.)*)"|'([^'\s;|&)][^'\n]*)'"""
     rf"""|\\"((?:[^"\\\n]|{_JSON_LETTER})+)\\"|({_BARE}\(?))"""
 )
-_WORD_START = r"(?:\b|\\[nrt]|\[[\d;]*[mK])"  # also after an escaped line break, or a colour code
+_WORD_START = r"(?:\b|_|%[0-9A-F]{2}|\\[nrt]|\[[\d;]*[mK])"  # also after an escape or a colour code
 _POSTGRES_PORT = r":(?:543\d|6432|\*):"  # any port would take in the lines that grep prints
 # A pattern with groups finds the secret in the group that matched. Without, all of the match is secret.
 _SHAPES = {
@@ -82,6 +82,7 @@ _REFERENCE = re.compile(
 # A chart's `existingSecret: llm` names a Kubernetes Secret, and a runbook is of no use without that name.
 _BEFORE_AN_OBJECT = re.compile(rb"""(?:existing\w*|\btls|[pP]ull)Secret["']?[:=] *["']?$""")
 _OBJECT = re.compile(rb"[a-z][a-z0-9]{0,19}(?:[.-][a-z0-9]{1,20})*[.}\]]*")
+_PLAIN_NAME = re.compile(r"[a-z0-9./-]*")
 _SHORTEST = 4
 
 
@@ -92,6 +93,11 @@ def may_hold_secret(data: bytes) -> bool:
 
 def names_a_secret(name: str) -> bool:
     return _SECRET_NAME.search(name[-64:]) is not None
+
+
+def is_plain_name(name: str) -> bool:
+    """A namespace may well be called sk-platform-engineering-prod."""
+    return _PLAIN_NAME.fullmatch(name) is not None
 
 
 def could_be_secret(value: str) -> bool:

@@ -1,14 +1,18 @@
 """What a person's word does to an investigation. The gateway applies it, or else the worker that is at it."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from agentguard.investigation.answer import Answer, Statement
 from agentguard.investigation.calls import ToolCall
 from agentguard.investigation.record import Investigation, Node, Phase, Question
 from agentguard.ledger.investigations import Stored
 from agentguard.ledger.jobs import load_error
 from agentguard.trace.terms import Model
+
+ERASED = "[ERASED: its document was purged]"
 
 
 class Restart(Model):
@@ -77,6 +81,36 @@ def cancelled(record: Investigation, by: str) -> Investigation:
         tool_calls=tuple(map(_withdrawn, record.tool_calls)),
         compensations=tuple(call for call in record.compensations if call.outcome != "waiting"),
     )
+
+
+def without_quotes(record: Investigation, sources: Collection[str]) -> Investigation:
+    """`sources` are the ids of purged documents, and of the investigations that had read one."""
+    memories = tuple(
+        each for each in record.memories if each.memory.source_id.partition("/")[0] not in sources
+    )
+    answer = record.answer and _without_quotes(record.answer, sources)
+    return changed(record, answer=answer, memories=memories, queries=())  # a rewritten one has their words
+
+
+def _without_quotes(answer: Answer, documents: Collection[str]) -> Answer:
+    gone = {each.number for each in answer.citations if each.document_id in documents}
+
+    def left_of(said: Statement) -> Statement:
+        return (
+            said
+            if gone.isdisjoint(said.citations)
+            else said.model_copy(update={"text": ERASED, "code": False})
+        )
+
+    sections = [
+        each.model_copy(update={"statements": tuple(map(left_of, each.statements))})
+        for each in answer.sections
+    ]
+    citations = [
+        each.model_copy(update={"excerpt": ERASED}) if each.number in gone else each
+        for each in answer.citations
+    ]
+    return answer.model_copy(update={"sections": tuple(sections), "citations": tuple(citations)})
 
 
 def _withdrawn(call: ToolCall) -> ToolCall:

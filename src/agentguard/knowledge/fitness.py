@@ -3,6 +3,7 @@
 import re
 
 from agentguard.errors import InvalidInputError
+from agentguard.guard.secrets import find_secrets, is_plain_name
 from agentguard.knowledge.documents import MAX_DOCUMENT_BYTES
 from agentguard.shell.places import holds_secret
 
@@ -39,6 +40,8 @@ def unfit_path(path: str) -> str:
         return "its path is not one within the source, such as node/disk.md"
     if holds_secret(f"./{path}"):
         return SECRET
+    if _shows_secret(path):
+        return "its path holds a secret"
     name = path.rpartition("/")[2].lower()
     return next((reason for reason, pattern in _BY_NAME.items() if pattern.search(name)), "")
 
@@ -67,3 +70,12 @@ def check_source(name: str, place: str = "source") -> None:
         raise InvalidInputError(
             f"should be a name of at most {MAX_SOURCE} characters, with no /", place=place
         )
+    if _shows_secret(name):
+        raise InvalidInputError(
+            "holds a secret, which would be stored", place=place, fix="Choose another name."
+        )
+
+
+def _shows_secret(name: str) -> bool:
+    """A document is known by its source and path, so no marker can stand in for a part of either."""
+    return not is_plain_name(name) and bool(find_secrets(name.encode(), at_most=MAX_PATH))

@@ -96,6 +96,22 @@ class Investigations:
         rows = await self._database.rows("SELECT state FROM investigations WHERE id = %s", [id_])
         return str(_still_there(rows, id_)["state"])
 
+    async def naming(self, namespace: str, ids: Sequence[str]) -> list[str]:
+        """Those that hold the id of one of these documents or investigations, even in an old checkpoint."""
+        rows = await self._database.rows(
+            "SELECT id FROM investigations WHERE namespace = %s AND EXISTS (SELECT FROM ("
+            "  SELECT body UNION ALL SELECT state UNION ALL"
+            "  SELECT encode(blob, 'escape') FROM checkpoint_blobs WHERE thread_id = id COLLATE \"default\""
+            " ) AS kept, regexp_matches(kept.body, '(?:doc|inv)_[0-9a-f]{20}', 'g') AS named"
+            " WHERE named[1] = ANY(%s))",
+            [namespace, list(ids)],
+        )
+        return [row["id"] for row in rows]
+
+    async def awaited_requests(self) -> list[str]:
+        rows = await self._database.rows("SELECT request_id FROM investigations WHERE request_id IS NOT NULL")
+        return [row["request_id"] for row in rows]
+
     async def attended(self) -> bool:
         return bool(await self._database.rows("SELECT 1 FROM workers WHERE seen > now() - %s", [PRESENT_FOR]))
 
@@ -151,6 +167,18 @@ class Steering:
 
     async def start_afresh(self, run_names: Sequence[str] | None) -> None:
         await start_afresh(self.connection, self.stored.id, run_names)
+
+    async def erase_workings(self, body: str) -> None:
+        """Its state, its checkpoints and what its nodes said. The record becomes `body`."""
+        await self.start_afresh(self.stored.run_names)
+        await self.connection.execute(
+            "UPDATE investigations SET body = %s WHERE id = %s", [body, self.stored.id]
+        )
+        await self.connection.execute(
+            "UPDATE investigation_events SET body = jsonb_set(body::jsonb, '{says}', '\"\"')::text"
+            " WHERE investigation_id = %s",
+            [self.stored.id],
+        )
 
     async def delete(self) -> None:
         await self._dequeue()

@@ -16,6 +16,7 @@ from agentguard.kube.names import RUN_LABEL
 from agentguard.ledger.carrying import Carrying
 from agentguard.ledger.ledger import Ledger
 from agentguard.ledger.migrate import wait_for_schema
+from agentguard.operator import investigators
 from agentguard.operator.approvals import Approvals
 from agentguard.operator.cache import Cache
 from agentguard.operator.evaluations.jobs import JobSettings
@@ -81,6 +82,7 @@ class Reconcilers:
         self._evaluations = FrozenEvaluations(evaluations, objects, ledger.database, jobs)
         self._routing = Routing(Carrying(ledger.database), runs, Pods(pods, objects), objects, sidecar)
         self._keep_halts_labelled = partial(halts.keep_labelled, runs, pods, objects)
+        self._announce_investigators = partial(investigators.keep_announced, ledger.database, notifier)
         self._work = (
             (policies.queue, self.policies.reconcile, 1),
             (runs.queue, self._runs.reconcile, 6),
@@ -106,6 +108,7 @@ class Reconcilers:
                 tasks.create_task(chore())
             tasks.create_task(self._plans.follow_the_ledger())
             tasks.create_task(self._routing.keep_routed())
+            tasks.create_task(self._announce_investigators())
             log.info("reconciling")
 
     async def wait_until_trusting(self) -> None:

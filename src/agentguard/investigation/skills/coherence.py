@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from agentguard.guard.sealing import holds_secret
 from agentguard.investigation.skills.fields import choices, properties_of
 from agentguard.investigation.tools.builtin import BUILTINS
+from agentguard.trace.events import Arguments
 
 if TYPE_CHECKING:
     from agentguard.investigation.skills.skill import Skill
@@ -15,7 +17,7 @@ _NO_INPUT = "is no input. Add it to `input_schema.properties`"
 
 
 def faults_of(skill: "Skill") -> Faults:
-    for check in (_tools, _steps, _references, _sections, _conditions):
+    for check in (_tools, _steps, _references, _sections, _conditions, _secrets):
         yield from check(skill)
 
 
@@ -66,6 +68,18 @@ def _sections(skill: "Skill") -> Faults:
     for name in [*properties_of(skill.output_schema), *(required if isinstance(required, list) else ())]:
         if name not in names:
             yield ("output_schema",), f"`{name}` is no section. {choices(str(name), names)}"
+
+
+def _secrets(skill: "Skill") -> Faults:
+    """A step's arguments are stored and shown as they are sent, so no marker could stand in for one."""
+    given: dict[Place, Arguments] = {("when", "assume"): skill.when.assume}
+    given |= {("steps", number, "arguments"): step.arguments for number, step in enumerate(skill.steps)}
+    for place, values in given.items():
+        if holds_secret(values):
+            yield (
+                place,
+                "holds a secret, which would be stored and shown. Give it to the tool's server instead",
+            )
 
 
 def _conditions(skill: "Skill") -> Faults:

@@ -8,10 +8,12 @@ import re2
 from jsonschema import Draft202012Validator, SchemaError
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
+from agentguard.guard.sealing import Sealer
 from agentguard.trace.terms import Model
 from agentguard.trace.validation import dotted
 
 Language = Literal["en", "zh"]
+Prose = Annotated[str, AfterValidator(Sealer(b"").redact_text)]  # it reaches answers, and a model
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
@@ -45,8 +47,8 @@ def _schema(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
 
 
 class Translations(Model):
-    en: str
-    zh: str = ""
+    en: Prose
+    zh: Prose = ""
 
     def said_in(self, language: Language) -> str:
         return (self.zh if language == "zh" else "") or self.en

@@ -9,7 +9,7 @@ from pydantic_core import InitErrorDetails
 
 from agentguard.investigation.calls import Observation, Step
 from agentguard.investigation.skills.coherence import faults_of
-from agentguard.investigation.skills.fields import Name, ObjectSchema, Pattern, Words, properties_of
+from agentguard.investigation.skills.fields import Name, ObjectSchema, Pattern, Prose, Words, properties_of
 from agentguard.knowledge.documents import Kind
 from agentguard.trace.terms import Model
 
@@ -112,9 +112,9 @@ class Skill(Model):
     name: Name
     intent: Name | None = None
     """What the asker wants, in a word. Default: the name."""
-    description: str = Field(min_length=1, max_length=300)
+    description: Prose = Field(min_length=1, max_length=300)
     when: When = When()
-    instructions: str = Field(min_length=1, max_length=8000)
+    instructions: Prose = Field(min_length=1, max_length=8000)
     """For a model, if there is one."""
     kinds: tuple[Kind, ...] = ()
     """Of the documents to search. Default: all."""

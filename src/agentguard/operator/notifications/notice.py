@@ -44,6 +44,8 @@ class Notice:
             "expires": stamp(hold["expires"]),
             "commands": _answers(request, namespace),
         }
+        if investigation := hold.get("investigation_id"):
+            data["investigation"] = investigation
         return cls("request.waiting", request, hold["created"], data)
 
     @classmethod

@@ -24,7 +24,8 @@ _QUOTED = {"tool": "Tool", "call": "Call", "by": "By", "reason": "Why", "message
 
 def as_slack_message(notice: Mapping[str, Any]) -> dict[str, Any]:
     data = notice["data"]
-    headline = _escaped(_HEADLINES[notice["type"]].format_map(data))
+    whose = data.get("investigation") or data.get("run")
+    headline = _escaped(_HEADLINES[notice["type"]].format_map(data | {"run": whose}))
     commands = _escaped("\n".join(f"`{command}`" for command in data["commands"].values()))
     quoted = [_plain(label, data[field]) for field, label in _QUOTED.items() if data.get(field)]
     if data.get("truncated"):
