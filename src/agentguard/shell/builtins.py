@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from agentguard.shell import holes
 from agentguard.shell.effects import Kind
 from agentguard.shell.languages import run_script
-from agentguard.shell.parser import set_by_arithmetic, unescape
 from agentguard.shell.process import Interpreter, Process
 from agentguard.shell.state import Shell
+from agentguard.shell.words import set_by_arithmetic, unescape
 
 Builtin = Callable[[Process], str]
 BUILTINS: dict[str, Builtin] = {}

@@ -10,10 +10,10 @@ from functools import cache
 
 from agentguard.shell import holes
 from agentguard.shell.effects import Kind, Scope
-from agentguard.shell.parser import unescape
 from agentguard.shell.process import Process
 from agentguard.shell.programs import Language, read_data
 from agentguard.shell.state import Shell
+from agentguard.shell.words import unescape
 
 _SQL_NOISE = re.compile(r"'[^']*+'|--[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
 _STRING = "|".join(

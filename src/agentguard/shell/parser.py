@@ -1,28 +1,18 @@
-"""From text to `syntax`, by way of tree-sitter-bash."""
+"""From text to `syntax`: lists, pipelines, commands and redirects."""
 
-import codecs
-import re
 from collections.abc import Callable, Iterable, Iterator
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from agentguard.shell import syntax
-from agentguard.shell.holes import ANY_NAME
-from agentguard.shell.limits import MAX_DEPTH, MAX_SYNTAX, AnalysisError
-from agentguard.shell.respell import INPUT, QUOTE, as_quoted, respell
-from agentguard.shell.syntax import Script, Simple, Stage, Text, Word
+from agentguard.shell.respell import INPUT, respell
+from agentguard.shell.syntax import Script, Simple, Stage, Text
+from agentguard.shell.words import SUBSTITUTIONS, WordReader, text_of
 
-_BASH = Language(tree_sitter_bash.language())
-_TOKEN = re.compile(r"""'[^']*'|"(?:[^"\\$]|\\.|\$\w)*+"|\\.|[\w./-]+|\S""", re.DOTALL)
-_PARAMETER = re.compile(r"\$\{([#!]?)(\w+|[@*#?$!-])(\[[^\]]*\])?(:?[-=?+]|##?|%%?|//?|.?)(.*)\}", re.DOTALL)
-_SETS = re.compile(r"\b([A-Za-z_]\w*+)\s*+(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)([A-Za-z_]\w*)")
 _SEQUENCES = {"program", "list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
 _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignments", "redirected_statement"}
 _KEYWORDS = {"{", "}", "then", "else", "fi", "do", "done", "esac"}
 _REDIRECTS = {"file_redirect", "herestring_redirect", "heredoc_redirect"}
-_SUBSTITUTIONS = {"command_substitution", "process_substitution"}
-_EXPANSIONS = {"simple_expansion", "expansion", "arithmetic_expansion", *_SUBSTITUTIONS}
 _COMPOUND = {"subshell", "compound_statement", "test_command", "function_definition"} | {
     f"{keyword}_statement" for keyword in ("for", "c_style_for", "while", "if", "case")
 }
@@ -35,21 +25,7 @@ def parse(text: str, charge: Callable[[int], None] = lambda _: None) -> tuple[Sc
     return reader.script([reader.tree(respell(text))]), reader.complete
 
 
-class _Reader:
-    def __init__(self, charge: Callable[[int], None]) -> None:
-        self._charge = charge
-        self.complete = True
-        self._depth = 0
-
-    def tree(self, text: str) -> Node:
-        tokens = len(text) if len(text) < 200 else len(_TOKEN.findall(text))
-        if tokens > MAX_SYNTAX:
-            raise AnalysisError(f"more than {MAX_SYNTAX:,} words and operators")
-        self._charge(len(text) + 64 * tokens + tokens**2 // 8)  # recovering from errors is quadratic
-        root = Parser(_BASH).parse(text.encode() + b"\n").root_node
-        self.complete &= not root.has_error
-        return root
-
+class _Reader(WordReader):
     def script(self, nodes: Iterable[Node]) -> Script:
         """The grammar hangs a redirect on a whole list, so lists are flattened and grouped again."""
         self._descend()
@@ -79,7 +55,7 @@ class _Reader:
         kind = node.type
         if kind in _SIMPLE:
             return [self._simple(line) for line in _lines(node)]
-        if kind == "variable_assignment" or kind in _REDIRECTS or kind in _SUBSTITUTIONS:
+        if kind == "variable_assignment" or kind in _REDIRECTS or kind in SUBSTITUTIONS:
             return [self._simple([node])]
         return [Stage(self._compound(node))] if kind in _COMPOUND else []
 
@@ -100,7 +76,7 @@ class _Reader:
             else:
                 command.words.append(self._word(node))
             end = node.end_byte
-        if nodes and nodes[0].type == "command_name" and _text(nodes[0]) in _KEYWORDS:
+        if nodes and nodes[0].type == "command_name" and text_of(nodes[0]) in _KEYWORDS:
             self.complete = False  # a block that the grammar did not see
         return stage
 
@@ -110,11 +86,11 @@ class _Reader:
             values = [self._word(value) for value in node.children_by_field_name("value")]
             values = values or [[syntax.Parameter("@", quoted=True)]]
             return syntax.Loop(
-                _text(node.child_by_field_name("variable")), values, self.script(children[-1:])
+                text_of(node.child_by_field_name("variable")), values, self.script(children[-1:])
             )
         if kind == "function_definition":
             body = [*node.children_by_field_name("body"), *node.children_by_field_name("redirect")]
-            return syntax.Function(_text(node.child_by_field_name("name")), self.script(body))
+            return syntax.Function(text_of(node.child_by_field_name("name")), self.script(body))
         if kind == "if_statement":
             return syntax.Choice("if", list(self._arms(node)))
         if kind == "while_statement":
@@ -146,25 +122,8 @@ class _Reader:
             if child.type in ("elif_clause", "else_clause"):
                 yield from self._arms(child)
 
-    def _embedded(self, nodes: list[Node]) -> Script:
-        """What runs inside an expression whose value does not matter."""
-        words = []
-        waiting = nodes[::-1]
-        while waiting:
-            node = waiting.pop()
-            if node.type in _SUBSTITUTIONS or node.type == "expansion":
-                words.append(self._word(node))
-            else:
-                waiting += node.children[::-1]
-        return [syntax.Pipeline([Stage(Simple([], [syntax.Assignment("_", words)]))])] if words else []
-
-    def _arithmetic(self, nodes: list[Node]) -> Script:
-        names = set_by_arithmetic(" ".join(map(_text, nodes)))
-        numbers = [syntax.Assignment(name, [[Text(ANY_NAME, True)]]) for name in names]
-        return self._embedded(nodes) + [syntax.Pipeline([Stage(Simple([], numbers))])] * bool(numbers)
-
     def _assignment(self, node: Node) -> syntax.Assignment:
-        name, value = _text(node.child_by_field_name("name")), node.child_by_field_name("value")
+        name, value = text_of(node.child_by_field_name("name")), node.child_by_field_name("value")
         array = value is not None and value.type == "array"
         values = [] if value is None else value.named_children if array else [value]
         name, _, index = name.removesuffix("]").partition("[")
@@ -173,7 +132,7 @@ class _Reader:
 
     def _redirect(self, node: Node, stage: Stage) -> None:
         children = node.children
-        descriptor = _text(children.pop(0)) if children[0].type == "file_descriptor" else ""
+        descriptor = text_of(children.pop(0)) if children[0].type == "file_descriptor" else ""
         operator = children[0].type
         self.complete &= node.type == "file_redirect"  # the others were respelled
         words = self._simple(children[1:]).command
@@ -184,87 +143,6 @@ class _Reader:
         stage.redirects.append(syntax.Redirect(operator, descriptor, target))
         if isinstance(stage.command, Simple):  # `rm 2>/dev/null -rf x` goes on after the file's name
             stage.command.words += words.words
-
-    def _word(self, node: Node, *, quoted: bool = False) -> Word:
-        kind = node.type
-        if kind == "word":
-            text = _text(node)
-            self.complete &= "\n" not in text  # the grammar has run two commands together
-            return [Text(text, False)]
-        if kind in ("command_name", "concatenation", "translated_string"):
-            return [part for child in node.children for part in self._word(child)]
-        if kind == "raw_string":
-            return [Text(_text(node)[1:-1].replace(QUOTE, "'"), True)]
-        if kind == "string":
-            return self._string(node)
-        if kind == "ansi_c_string":
-            return [Text(unescape(_text(node)[2:-1]), True)]
-        if kind == "simple_expansion":
-            return [syntax.Parameter(_text(node).strip()[1:], quoted)]
-        if kind == "expansion":
-            return [self._parameter(_text(node).strip(), quoted)]
-        if kind in _SUBSTITUTIONS:
-            return [syntax.Substitution(self._substituted(node), quoted, node.children[0].type)]
-        if kind == "arithmetic_expansion":
-            return [syntax.Substitution(self._arithmetic(node.children), quoted, "$((")]
-        return [Text(_text(node), False)]
-
-    def _substituted(self, node: Node) -> Script:
-        script = self.script(node.children)
-        match script:
-            case [syntax.Pipeline([Stage(Simple([], []) as command, [syntax.Redirect("<")])])]:
-                command.words.append([Text("cat", True)])  # as `$(< file)` means
-        return script
-
-    def _string(self, node: Node) -> Word:
-        """Text is cut from the source, since the grammar's own pieces leave out white space."""
-        source, base = node.text or b"", node.start_byte
-        word: Word = []
-        at = source.find(b'"') + 1
-        for child in node.named_children:
-            if child.type in _EXPANSIONS:
-                start = source.find(b"$", child.start_byte - base)
-                word += [_quoted_text(source[at:start])] * (start > at) + self._word(child, quoted=True)
-                at = child.end_byte - base
-        return word if word and at >= len(source) - 1 else [*word, _quoted_text(source[at:-1])]
-
-    def _parameter(self, text: str, quoted: bool) -> syntax.Parameter:
-        match = _PARAMETER.fullmatch(text)
-        if match is None:
-            return syntax.Parameter("", quoted)
-        prefix, name, index, operator, rest = match.groups("")
-        if "$(" in index:
-            index, operator, rest = "", "[", index + operator + rest
-        quotes = '"' if quoted and operator.endswith(("-", "=", "+")) else "'\""
-        word: Word = [Text(rest.strip(quotes), False)]
-        if "$" in rest:
-            self._descend()
-            inner = self.script([self.tree(as_quoted(rest.strip('"')))])
-            self._depth -= 1
-            command = inner[0].stages[0].command if inner else None
-            word = command.words[0] if isinstance(command, Simple) and command.words else []
-        if prefix == "#":
-            name = "#"
-        operator = "!" if prefix == "!" else operator
-        return syntax.Parameter(name + index, quoted, operator, word, rest.startswith(("'", '"')))
-
-    def _descend(self) -> None:
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise AnalysisError(f"nested more than {MAX_DEPTH} levels deep")
-
-
-def set_by_arithmetic(expression: str) -> list[str]:
-    return [before or after for before, after in _SETS.findall(expression)]
-
-
-def unescape(text: str) -> str:
-    """As `$'...'` and `printf` read backslashes."""
-    return re.sub(r"\\(x[0-9a-fA-F]{2}|u00[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|[abfnrtv\\'\"])", _escaped, text)
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return codecs.decode(match[0], "unicode_escape").replace("\0", "\n")
 
 
 def _flattened(nodes: Iterable[Node]) -> Iterator[Node]:
@@ -287,12 +165,3 @@ def _lines(node: Node) -> list[list[Node]]:
             lines.append([])
         lines[-1].append(child)
     return lines
-
-
-def _quoted_text(source: bytes) -> Text:
-    text = source.decode(errors="replace")
-    return Text(re.sub(r'\\([$`"\\])', r"\1", text) if "\\" in text else text, True)
-
-
-def _text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
