@@ -210,7 +210,8 @@ def _run_is_enforced(client: str, session_id: str, run_file: str | None) -> bool
     if not run_file or not os.path.isfile(run_file):
         return False
     from agentguard.errors import InvalidInputError
-    from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_agent_run
+    from agentguard.resources.documents import MAX_MANIFEST_BYTES
+    from agentguard.resources.manifests import read_agent_run
 
     try:
         with open(run_file, "rb") as file:

@@ -8,13 +8,8 @@ from typing import TypeVar
 import click
 
 from agentguard.errors import InvalidInputError
-from agentguard.resources.manifests import (
-    MAX_MANIFEST_BYTES,
-    Located,
-    Manifest,
-    read_applicable,
-    read_manifests,
-)
+from agentguard.resources.documents import MAX_MANIFEST_BYTES
+from agentguard.resources.manifests import Located, Manifest, read_applicable, read_manifests
 from agentguard.resources.recovery_plan import RecoveryPlan
 
 T = TypeVar("T")

@@ -9,7 +9,8 @@ from pathlib import Path
 from agentguard.adapters.handlers import DEFAULT_WAIT_SECONDS, PROGRAM, TIMEOUT, Handler, Wiring
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.resources.agent_run import AgentRun
-from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_agent_run
+from agentguard.resources.documents import MAX_MANIFEST_BYTES
+from agentguard.resources.manifests import read_agent_run
 from agentguard.trace.terms import Mode
 
 
@@ -41,7 +42,7 @@ def wiring_of(handlers: list[Handler], *, shared: bool) -> Wiring:
     return Wiring(
         program=PROGRAM if shared else own_program(),
         mode=Mode.ENFORCE if any(handler.enforces for handler in handlers) else Mode.OBSERVE,
-        wait_seconds=int(wait) if wait.isdecimal() else DEFAULT_WAIT_SECONDS,
+        wait_seconds=int(wait) if wait.isdecimal() and len(wait) < 10 else DEFAULT_WAIT_SECONDS,
         run=chosen("--run"),
         guard_home="" if shared else chosen("AGENTGUARD_HOME"),
         timeout=TIMEOUT if shared else own_timeout(),

@@ -1,7 +1,6 @@
 """Reads YAML into resources, and points at the line of whatever is wrong."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -12,12 +11,9 @@ from agentguard.errors import InvalidInputError
 from agentguard.resources.agent_policy import AgentPolicy
 from agentguard.resources.agent_run import AgentRun
 from agentguard.resources.base import Resource
+from agentguard.resources.documents import documents_in
 from agentguard.resources.recovery_plan import RecoveryPlan
 from agentguard.trace.validation import dotted, reword
-
-MAX_MANIFEST_BYTES = 2**20
-MAX_DEPTH = 32
-MAX_VALUES = 100_000
 
 AnyResource = AgentPolicy | AgentRun
 KINDS: dict[str, type[AnyResource]] = {"AgentPolicy": AgentPolicy, "AgentRun": AgentRun}
@@ -57,37 +53,16 @@ def read_recovery_plan(data: bytes, *, source: str) -> Located[RecoveryPlan]:
 
 def read_settings(data: bytes, model: type[M], *, source: str) -> M | None:
     """A file of one document that is no resource. None if it holds nothing."""
-    with _as_yaml(data, source):
-        match list(_documents(data, source)):
-            case []:
-                return None
-            case [(node, fields)]:
-                return _validated(model, fields, source, node)
+    match documents_in(data, source):
+        case []:
+            return None
+        case [(node, fields)]:
+            return _validated(model, fields, source, node)
     raise InvalidInputError("holds several documents", place=source, fix="Merge them, with no `---`.")
 
 
 def _read(data: bytes, source: str, kinds: Mapping[str, type[R]], default_kind: str) -> list[Located[R]]:
-    with _as_yaml(data, source):
-        documents = _documents(data, source)
-        return [_manifest(node, fields, source, kinds, default_kind) for node, fields in documents]
-
-
-@contextmanager
-def _as_yaml(data: bytes, source: str) -> Iterator[None]:
-    if len(data) > MAX_MANIFEST_BYTES:
-        raise InvalidInputError("is over 1 MiB", place=source, fix="Split it into several files.")
-    try:
-        _check_depth(data, source)
-        yield
-    except yaml.MarkedYAMLError as error:
-        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InvalidInputError(
-            f"is not valid YAML ({error.problem})",
-            place=source + line,
-            fix="Indent with spaces, and quote text that holds `: ` or starts with a quote or `!`.",
-        ) from None
-    except yaml.YAMLError:
-        raise InvalidInputError("is not UTF-8 text", place=source, fix="Save it as UTF-8.") from None
+    return [_manifest(node, fields, source, kinds, default_kind) for node, fields in _items(data, source)]
 
 
 def read_agent_run(data: bytes, *, source: str) -> AgentRun:
@@ -118,75 +93,14 @@ def check_applicable(resources: Sequence[AnyResource]) -> None:
             )
 
 
-class _Loader(yaml.CSafeLoader):
-    """Leaves dates as they were typed: a resource holds only what JSON can."""
-
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-
-
-def _documents(data: bytes, source: str) -> Iterator[tuple[yaml.Node, Any]]:
-    loader = _Loader(data)
-    while loader.check_node():
-        node = loader.get_node()
-        assert node is not None
-        _check_nodes(node, source)
-        try:
-            fields = loader.construct_document(node)
-        except (ValueError, KeyError) as error:
-            raise InvalidInputError(f"holds a bad value ({error})", place=source, fix="Quote it.") from None
-        if (
-            isinstance(fields, dict)
-            and fields.get("kind") == "List"
-            and isinstance(fields.get("items"), list)
-        ):
-            items = (
-                value.value for key, value in node.value if key.value == "items"
-            )  # `kubectl get -o yaml`
-            yield from zip(next(items, [node] * len(fields["items"])), fields["items"], strict=True)
-        elif fields is not None:
-            yield node, fields
-
-
-def _check_depth(data: bytes, source: str) -> None:
-    """Runs on the parser's events, since composing very deep YAML overflows the C stack."""
-    depth = 0
-    for event in yaml.parse(data, Loader=_Loader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise InvalidInputError(
-                f"is nested more than {MAX_DEPTH} levels deep",
-                place=f"{source}:{event.start_mark.line + 1}" if event.start_mark else source,
-                fix="Flatten it.",
-            )
-
-
-def _check_nodes(root: yaml.Node, source: str) -> None:
-    """Counts aliases as they expand, and refuses a repeated key, which YAML would drop in silence."""
-    pending, count, size = [root], 0, 0
-    while pending:
-        node = pending.pop()
-        if isinstance(node, yaml.ScalarNode):
-            size += len(node.value)
-            if size > MAX_MANIFEST_BYTES:
-                raise InvalidInputError(
-                    "is over 1 MiB once its aliases are expanded", place=source, fix="Split it."
-                )
-            continue
-        count += len(node.value)
-        if count > MAX_VALUES:
-            raise InvalidInputError(f"holds more than {MAX_VALUES:,} values", place=source, fix="Split it.")
-        if isinstance(node, yaml.SequenceNode):
-            pending += node.value
-            continue
-        seen = set()
-        for key, value in node.value:
-            name = key.value if isinstance(key, yaml.ScalarNode) else key
-            if name in seen:
-                place = f"{source}:{key.start_mark.line + 1}"
-                raise InvalidInputError(f"`{name}` appears twice", place=place, fix="Merge the two.")
-            seen.add(name)
-            pending.append(value)
+def _items(data: bytes, source: str) -> Iterator[tuple[yaml.Node, Any]]:
+    for node, fields in documents_in(data, source):
+        match fields:
+            case {"kind": "List", "items": list(items)}:  # `kubectl get -o yaml`
+                nodes = (value.value for key, value in node.value[::-1] if key.value == "items")
+                yield from zip(next(nodes), items, strict=False)
+            case _:
+                yield node, fields
 
 
 def _manifest(
@@ -199,7 +113,7 @@ def _manifest(
     kind = str(fields.get("kind") or default_kind)
     if kind not in kinds:
         raise InvalidInputError(
-            f"is {kind[:60] or 'missing'}",
+            f"is `{kind[:60]}`" if kind else "is missing",
             place=_place(source, node, ["kind"]),
             fix=f"Use {' or '.join(kinds)}.",
         )

@@ -7,7 +7,8 @@ from pathlib import Path
 import structlog
 
 from agentguard.errors import InvalidInputError
-from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_agent_run
+from agentguard.resources.documents import MAX_MANIFEST_BYTES
+from agentguard.resources.manifests import read_agent_run
 from agentguard.snapshots.git import git
 from agentguard.trace.limits import MAX_DIRTY_FILES
 from agentguard.trace.terms import Terms

@@ -128,7 +128,7 @@ def test_a_profile_means_the_same_however_it_was_saved(desk, saved):
         ('"recovery": true', '"recovery": "perhaps"', "p: recovery: "),
         ('"predictor"', '"predicter"', "p: predicter: is not a known field"),
         ("profile.v1", "profile.v2", "p: is no agentguard.profile.v1"),
-        ('"code": {', '"code": {{', r"p:\d+: is neither JSON nor YAML"),
+        ('"code": {', '"code": {{', r"p:\d+: is not valid YAML"),
         ("{", "[" * 5000, "p"),
     ],
 )

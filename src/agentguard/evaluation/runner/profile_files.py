@@ -2,12 +2,11 @@
 
 import json
 
-import yaml
 from pydantic import ValidationError
 
 from agentguard.errors import InvalidInputError
 from agentguard.evaluation.runner.profile import Profile
-from agentguard.text import one_line
+from agentguard.resources.documents import documents_in
 from agentguard.trace.validation import invalid
 
 MAX_PROFILE_BYTES = 2**16
@@ -25,14 +24,10 @@ def read_profile(data: bytes, source: str) -> Profile:
             f"is over {MAX_PROFILE_BYTES >> 10} KiB, so no profile", place=source, fix=_FIX
         )
     try:
-        fields = yaml.safe_load(data.replace(b"\t", b" "))  # JSON may be indented with tabs, and YAML not
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise InvalidInputError(
-            f"is neither JSON nor YAML ({one_line(str(getattr(error, 'problem', None) or error))})",
-            place=f"{source}:{mark.line + 1}" if mark else source,
-            fix=_FIX,
-        ) from None
+        documents = documents_in(data.replace(b"\t", b" "), source)  # JSON may be indented with tabs
+    except InvalidInputError as error:
+        raise InvalidInputError(error.problem, place=error.place, fix=_FIX) from None
+    fields = documents[0][1] if len(documents) == 1 else None
     if not isinstance(fields, dict) or fields.get("schema") != _SCHEMA:
         raise InvalidInputError(f"is no {_SCHEMA}", place=source, fix=_FIX)
     try:

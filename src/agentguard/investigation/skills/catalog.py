@@ -9,7 +9,8 @@ from typing import Final, Self
 from agentguard.errors import InvalidInputError
 from agentguard.home import Home
 from agentguard.investigation.skills.skill import Skill
-from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_settings
+from agentguard.resources.documents import MAX_MANIFEST_BYTES
+from agentguard.resources.manifests import read_settings
 
 VARIABLE: Final = "AGENTGUARD_SKILLS"
 MAX_FILES: Final = 200

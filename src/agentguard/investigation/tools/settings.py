@@ -8,10 +8,12 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from agentguard.errors import InvalidInputError, NotFoundError
+from agentguard.guard.sealing import holds_secret
 from agentguard.home import Home
 from agentguard.investigation.calls import Effect
 from agentguard.resources.base import Name, Part
-from agentguard.resources.manifests import MAX_MANIFEST_BYTES, read_settings
+from agentguard.resources.documents import MAX_MANIFEST_BYTES
+from agentguard.resources.manifests import read_settings
 from agentguard.text import one_line
 
 FILE_VARIABLE = "AGENTGUARD_TOOLS"
@@ -32,6 +34,12 @@ def _endpoint(url: str) -> str:
     if parts.username or parts.password:
         raise ValueError("holds a password. Send it in `headers`, from the environment or a file")
     return url
+
+
+def _fit_to_keep(arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if holds_secret(arguments):
+        raise ValueError("holds a secret, which would be stored and shown. Send it in `headers`")
+    return arguments
 
 
 AbsolutePath = Annotated[str, AfterValidator(_absolute)]
@@ -66,7 +74,7 @@ class Header(Part):
 class Compensation(Part):
     tool: str = Field(min_length=1)
     """Of the same server."""
-    arguments: dict[str, JsonValue] = {}
+    arguments: Annotated[dict[str, JsonValue], AfterValidator(_fit_to_keep)] = {}
 
 
 class ToolTerms(Part):
