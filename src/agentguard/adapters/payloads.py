@@ -5,25 +5,27 @@ import re
 from hashlib import sha256
 from typing import Any, NoReturn
 
+from agentguard.adapters.surrogates import ESCAPED_SURROGATE, without_surrogates
 from agentguard.errors import InvalidInputError
 from agentguard.trace.chain import canonical
 from agentguard.trace.limits import MAX_EVENT_BYTES
 
 MAX_TEXT_BYTES = MAX_EVENT_BYTES - 2**16  # leaves room for the rest of the event
+MAX_VALUES = 2_000_000  # `[],[],...` takes twenty times its size in memory
 BY_CONTENT = "input:"  # starts the id of a call that was made from its input
 PLACE = "the hook's input"
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_TOO_MANY = re.compile(rb'(?:(?:[^"[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]){%d}+' % MAX_VALUES)
 
 
 def parse_object(payload: bytes) -> dict[str, Any]:
-    """A client that cuts text inside an emoji sends half of it, which UTF-8 cannot carry."""
+    if len(payload) > MAX_VALUES and _TOO_MANY.match(payload):
+        raise InvalidInputError(f"holds more than {MAX_VALUES:,} values", place=PLACE, fix="Split the call.")
     text = payload.decode("utf-8-sig", errors="replace")
     fix = "The client should send one JSON object."
     try:
         value = json.loads(text, parse_constant=_refuse)
-        if _ESCAPED_SURROGATE.search(text):
-            value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        if ESCAPED_SURROGATE.search(text):
+            value = without_surrogates(value)
     except RecursionError:
         raise InvalidInputError("is nested too deeply", place=PLACE, fix="Flatten it.") from None
     except ValueError as error:

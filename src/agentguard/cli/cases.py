@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import click
 from pydantic import TypeAdapter, ValidationError
 
-from agentguard.adapters.reading.opening import load_up_to
+from agentguard.adapters.reading.opening import load_within
 from agentguard.adapters.reading.parsing import parse
 from agentguard.cli.case_views import print_case, print_hits
 from agentguard.cli.connection import connect
@@ -26,6 +26,7 @@ from agentguard.trace.validation import invalid
 from agentguard.v1.people_pb2 import Correction
 
 _LARGEST_FILE = 4 * MAX_IMPORT_BYTES  # with room for UTF-16 and indents
+_MOST_VALUES = MAX_IMPORT_BYTES // 4  # a case has far fewer for its size
 _IN_USE = (State.CANDIDATE, *EXPORTED)
 _case_argument = click.argument("reference", metavar="CASE")
 
@@ -233,8 +234,8 @@ def cases_in(paths: Iterable[str]) -> list[Case]:
 
 def _bodies_in(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     for path in paths:
-        data, name = load_up_to(path, _LARGEST_FILE), click.format_filename(path)
-        if len(data) > _LARGEST_FILE:
+        data, name = load_within(path, _LARGEST_FILE, _too_large()), click.format_filename(path)
+        if sum(map(data.count, b"{[,")) > _MOST_VALUES:
             raise _too_large()
         parsed = parse(data, name)
         if parsed.error or parsed.warnings or not parsed.records:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from agentguard.adapters.reading.opening import load_up_to
+from agentguard.adapters.reading.opening import load_within
 from agentguard.cli.connection import connect
 from agentguard.cli.options import hits_option, json_option, limit_option
 from agentguard.cli.output import print_block, print_json, print_table, span
@@ -199,5 +199,9 @@ def _print_recalled(recalled: Recalled, weights: dict[str, float]) -> None:
 
 
 def memories_in(paths: Iterable[str]) -> list[Given]:
-    files = ((load_up_to(path, MAX_IMPORT_BYTES), click.format_filename(path)) for path in paths)
-    return read_memories(line for data, name in files for line in lines_of(data, name))
+    return read_memories(line for path in paths for line in _lines_in(path))
+
+
+def _lines_in(path: str) -> Iterable[tuple[str, str]]:
+    name = click.format_filename(path)
+    return lines_of(load_within(path, MAX_IMPORT_BYTES, too_large(name)), name)

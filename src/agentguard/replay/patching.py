@@ -11,7 +11,7 @@ from agentguard.errors import ConflictError
 from agentguard.shell.patches import path_in
 
 _ENVELOPE = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): *(.*\S)")
-_RANGE = re.compile(r"@@ -(\d+)(,0)?")
+_RANGE = re.compile(r"@@ -(\d{1,9})(,0)?")
 _NOTHING = "/dev/null"
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from agentguard.adapters.claude_code import failure, tools
 from agentguard.adapters.claude_code.transcript import TranscriptReader, provider_error
 from agentguard.adapters.dialect import Dialect, Reading
+from agentguard.adapters.formats.builder import count
 from agentguard.adapters.hooking import (
     Envelope,
     Vocabulary,
@@ -139,7 +140,7 @@ def _result(payload: _Payload) -> ToolResult:
         status=ending.status,
         exit_code=ending.exit_code,
         output=fitted(ending.output),
-        duration_ms=None if payload.duration_ms is None else max(0, round(payload.duration_ms)),
+        duration_ms=None if payload.duration_ms is None else count(round(payload.duration_ms)),
     )
 
 

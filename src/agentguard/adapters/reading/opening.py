@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import os
 import sys
 import zlib
+from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import IO
 
@@ -23,22 +25,15 @@ class TooLargeError(InvalidInputError):
 
 
 def load(path: str) -> bytes:
-    if len(data := load_up_to(path, MAX_FILE_BYTES)) > MAX_FILE_BYTES:
-        raise TooLargeError(path, data[:_CHUNK])
-    return data
+    return _load(path, MAX_FILE_BYTES)
 
 
-def load_up_to(path: str, limit: int) -> bytes:
-    """Stops soon after the limit, so a result that is longer is only the start of the file."""
+def load_within(path: str, limit: int, refusal: InvalidInputError) -> bytes:
+    """For a file that is no run, and has a limit of its own."""
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
-            data = _start_of(file, limit)
-        packed = data.startswith(_GZIP) and len(data) <= limit
-        return _start_of(gzip.GzipFile(fileobj=io.BytesIO(data)), limit) if packed else data
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InvalidInputError(f"is damaged gzip ({error})", place=path, fix="Copy it again.") from None
-    except OSError as error:
-        raise unreadable(path, error) from None
+        return _load(path, limit)
+    except TooLargeError:
+        raise refusal from None
 
 
 def unreadable(path: str, error: OSError) -> InvalidInputError:
@@ -47,8 +42,27 @@ def unreadable(path: str, error: OSError) -> InvalidInputError:
     )
 
 
-def _start_of(file: IO[bytes] | gzip.GzipFile, limit: int) -> bytes:
-    read = io.BytesIO()  # joining chunks would hold the file twice
-    while read.tell() <= limit and (chunk := file.read(_CHUNK)):
-        read.write(chunk)
-    return read.getvalue()
+def _load(path: str, limit: int) -> bytes:
+    """Learns the size first where it can, so that a refusal takes no memory."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
+            if path != STDIN and os.fstat(file.fileno()).st_size > limit:
+                raise TooLargeError(path, file.read(_CHUNK))
+            data = b"".join(_chunks(file, path, limit))
+        if not data.startswith(_GZIP):
+            return data
+        size = sum(map(len, _chunks(gzip.GzipFile(fileobj=io.BytesIO(data)), path, limit)))
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(size)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InvalidInputError(f"is damaged gzip ({error})", place=path, fix="Copy it again.") from None
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
+def _chunks(file: IO[bytes] | gzip.GzipFile, path: str, limit: int) -> Iterator[bytes]:
+    opening, size = b"", 0
+    while chunk := file.read(_CHUNK):
+        opening = opening or chunk
+        if (size := size + len(chunk)) > limit:
+            raise TooLargeError(path, opening)
+        yield chunk

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from pydantic_core import from_json
 
 from agentguard.adapters.formats.content import Record
+from agentguard.adapters.surrogates import ESCAPED_SURROGATE, without_surrogates
 from agentguard.errors import InvalidInputError
 
 MAX_VALUES = 30_000_000  # `[],[],...` takes twenty times its size in memory
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")  # files that were joined keep their BOMs
 _DECODER = json.JSONDecoder()
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _GLANCE = 2**20
 
 
@@ -45,8 +44,8 @@ def parse(data: bytes, name: str) -> Parsed:
             if not parsed.records and sum(map(text.count, "{[,")) > MAX_VALUES:
                 raise ValueError(f"more than {MAX_VALUES:,} values")
             value, end = _DECODER.raw_decode(text, start)
-            if _ESCAPED_SURROGATE.search(text, start, end):  # text cut inside an emoji has no UTF-8
-                value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+            if ESCAPED_SURROGATE.search(text, start, end):
+                value = without_surrogates(value)
         except (ValueError, RecursionError) as error:
             _stop(parsed, error, name, line)
             sound = min(getattr(error, "pos", len(text)), start + _GLANCE)

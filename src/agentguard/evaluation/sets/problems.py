@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from agentguard.diagnosis.excerpts import redacted
 from agentguard.errors import InvalidInputError, NotFoundError, UnavailableError
 
+MOST_PROBLEMS = 10_000
 _LINE = re.compile(r": line (\d+)")
 
 
@@ -29,6 +30,8 @@ class Problems:
         self.warnings: list[str] = []
 
     def add(self, problem: str, *, place: str, fix: str = "") -> None:
+        if len(self.errors) == MOST_PROBLEMS:  # it is some other file, and may have millions
+            self.refuse("Checking stopped early")
         self.errors.append(InvalidInputError(problem, place=place, fix=fix))
 
     def warn(self, warning: str, *, place: str) -> None:

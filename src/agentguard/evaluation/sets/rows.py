@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Mapping
 from difflib import get_close_matches
 from enum import StrEnum
@@ -61,7 +62,7 @@ def _as_family(value: object) -> object:
     text = _as_text(value)
     if not isinstance(text, str):
         return text
-    family = re.sub(r"[^\w.]+", "-", text.lower()).strip("-")
+    family = re.sub(r"[^\w.]+", "-", unicodedata.normalize("NFKC", text).lower()).strip("-")
     if not 0 < len(family) <= 63:
         raise ValueError("should be a name of at most 63 letters and digits")
     return family

@@ -11,13 +11,14 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from agentguard.adapters.reading.opening import load_up_to
+from agentguard.adapters.reading.opening import load_within
 from agentguard.errors import InvalidInputError
 from agentguard.evaluation.sets.problems import Problems
 from agentguard.evaluation.sets.rows import COLUMNS, REQUIRED, Row, column_of, row_of
 
 MAX_LABELS_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
+_MOST_LINES = 20 * MAX_ROWS  # Excel may write out its million empty rows
 _LINES_ABOVE_THE_HEADER = 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAVE_AS = "Save it as CSV UTF-8."
@@ -29,9 +30,11 @@ def read_rows(path: str, problems: Problems) -> list[tuple[int, Row]]:
     """The sound rows, each after its line. Raises only if the file as a whole cannot be read."""
     text, errors = _text_of(path), len(problems.errors)
     reader = _json_lines if text.lstrip().startswith(("{", "[")) else _sheet
+    if max(map(text.count, "\r\n")) > _MOST_LINES:
+        raise _too_many(path)
     records = list(islice(reader(text, path, problems), MAX_ROWS + 1))
     if len(records) > MAX_ROWS:
-        raise InvalidInputError(f"has more than {MAX_ROWS:,} rows", place=path, fix="Make several sets.")
+        raise _too_many(path)
     if not records and len(problems.errors) == errors:
         raise InvalidInputError("holds no labels", place=path, fix="Add a row for each run.")
     _warn_of_unknown({name for _, cells in records for name in cells}, path, problems)
@@ -39,10 +42,16 @@ def read_rows(path: str, problems: Problems) -> list[tuple[int, Row]]:
     return [(line, row) for line, row in rows if row]
 
 
+def _too_many(path: str) -> InvalidInputError:
+    problem = f"has more than {MAX_ROWS:,} rows, or {_MOST_LINES:,} lines"
+    return InvalidInputError(problem, place=path, fix="Make several sets.")
+
+
 def _text_of(path: str) -> str:
-    data = load_up_to(path, MAX_LABELS_BYTES)
-    if len(data) > MAX_LABELS_BYTES:
-        raise InvalidInputError(f"is over {MAX_LABELS_BYTES >> 20} MiB", place=path, fix="Make several sets.")
+    too_large = InvalidInputError(
+        f"is over {MAX_LABELS_BYTES >> 20} MiB", place=path, fix="Make several sets."
+    )
+    data = load_within(path, MAX_LABELS_BYTES, too_large)
     if data.startswith(_WORKBOOKS):
         raise InvalidInputError("is a workbook", place=path, fix=_SAVE_AS)
     try:

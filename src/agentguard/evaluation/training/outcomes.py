@@ -1,5 +1,6 @@
 """What a judge outside a run knows of it: hidden tests, a benchmark's grader, or a person."""
 
+import io
 import os
 import re
 from difflib import get_close_matches
@@ -66,9 +67,11 @@ class Outcomes:
             raise InvalidInputError(
                 f"is over {MAX_OUTCOMES_BYTES >> 20} MiB", place=str(path), fix="Split it."
             )
+        if b"\0" in data:
+            raise InvalidInputError("is not UTF-8 text", place=str(path), fix="Save it as UTF-8.")
         outcomes, problems = cls(), Problems()
-        for number, line in enumerate(data.splitlines(), 1):
-            if text := line.decode("utf-8-sig", errors="replace").strip():
+        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace"), 1):
+            if text := line.removeprefix("\ufeff").strip():
                 with problems.noting():
                     outcomes._add(text, f"{path}: line {number}", path.parent)
         if not (outcomes._rows or problems.errors):

@@ -21,7 +21,7 @@ _DEFINITION = re.compile(
 _PREAMBLE = ("@", "#", "//", "/*", "*", "--")
 _MEMBER = re.compile(r"""["']?([\w./-]+)["']?:(?:\s|$)""")
 _TABLE = re.compile(r"\[+([^\[\]]+)\]+\s*$")
-_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@ ?(.*)")
+_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@ ?(.*)")
 _POSITIONS = re.compile(r"^(@@ [-+\d, ]+ @@|index \w+\.\.\w+.*)", re.MULTILINE)
 _WIDEST = 300
 

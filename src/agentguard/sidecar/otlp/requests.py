@@ -15,6 +15,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from agentguard.adapters.formats.rows import fields, objects
 from agentguard.adapters.formats.spans.census import has_more_fields
+from agentguard.adapters.surrogates import ESCAPED_SURROGATE, without_surrogates
 from agentguard.errors import InvalidInputError
 from agentguard.trace.limits import MAX_EVENT_BYTES
 
@@ -71,7 +72,9 @@ def from_json(body: bytes) -> Export:
     if sum(map(body.count, (b"{", b"[", b","))) > MAX_JSON_VALUES:
         raise TooLargeError(f"{MAX_JSON_VALUES:,} JSON values")
     try:
-        document = json.loads(body)
+        document = json.loads(text := body.decode("utf-8-sig", errors="replace"))
+        if ESCAPED_SURROGATE.search(text):
+            document = without_surrogates(document)
         if not isinstance(document, dict):
             raise InvalidInputError("The body is JSON, but no object", fix='Send {"resourceSpans": [...]}.')
         for row in _rows_with_ids(document):
