@@ -44,16 +44,16 @@ STATUS_CODES: dict[type[AgentGuardError], grpc.StatusCode] = {
 # Trailing metadata on an error that the gateway worded, as opposed to one from gRPC or a proxy.
 WORDED = ("agentguard-error", "1")
 _TIMESTAMP = "google.protobuf.Timestamp"
+_NEVER_ABSENT = {"tool_call": "call_id", "prompt": "text", "check": "command"}
 _remarks = attrgetter("would", "rule", "reason", "context", "rewrite", "request", "findings", "end_run")
 
 
 def to_fields(message: Message, *, defaults: bool = False) -> Fields:
     """The fields that are set, with enums as words, `_json` fields parsed and bytes as text."""
     fields: Fields = {}
-    every = ((field, getattr(message, field.name)) for field in message.DESCRIPTOR.fields)
-    for field, value in every if defaults else message.ListFields():
+    for field, value in _every_field(message) if defaults else message.ListFields():
         name, convert = _reader(field)
-        fields[name] = convert(value)
+        fields[name] = convert(value) if convert else value
     return fields
 
 
@@ -77,9 +77,7 @@ def event_from_wire(message: events_pb2.Event, *, enforce: bool = False) -> Agen
     body = fields.pop(kind)
     if enforce:
         fields["mode"] = "enforce"
-    if kind == "tool_call":
-        body.setdefault("call_id", "")
-    for text in {"prompt": ["text"], "check": ["command"]}.get(kind, []):
+    if text := _NEVER_ABSENT.get(kind):
         body.setdefault(text, "")  # proto3 cannot tell an empty text from none
     try:
         event: AgentEvent = EVENT.validate_python({"id": "", **fields, **body, "kind": kind})  # type: ignore[assignment]
@@ -103,9 +101,13 @@ def answer_to_wire(decision: Decision) -> agent_pb2.SubmitResponse:
     return response
 
 
+def _every_field(message: Message) -> list[tuple[Any, Any]]:
+    return [(field, getattr(message, field.name)) for field in message.DESCRIPTOR.fields]
+
+
 @cache
-def _reader(field: FieldDescriptor) -> tuple[str, Callable[[Any], Any]]:
-    convert: Callable[[Any], Any]
+def _reader(field: FieldDescriptor) -> tuple[str, Callable[[Any], Any] | None]:
+    convert: Callable[[Any], Any] | None
     if field.name.endswith("_json"):
         return field.name.removesuffix("_json"), lambda text: parse_object(text, field.name)
     if field.enum_type:
@@ -114,7 +116,7 @@ def _reader(field: FieldDescriptor) -> tuple[str, Callable[[Any], Any]]:
     elif field.type == field.TYPE_BYTES:
         convert = lambda data: data.decode(errors="backslashreplace")  # noqa: E731
     elif field.message_type is None:
-        convert = list if field.is_repeated else lambda value: value
+        convert = list if field.is_repeated else None
     elif field.message_type.GetOptions().map_entry:
         convert = dict
     elif field.message_type.full_name == _TIMESTAMP:

@@ -4,6 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, LiteralString
 
+from psycopg.types.json import Jsonb
+from pydantic_core import to_json
+
 from agentguard.ledger.database import Cursor
 from agentguard.trace.chain import Head, canonical, document
 from agentguard.trace.events import Event, Request
@@ -12,14 +15,14 @@ from agentguard.trace.events import Event, Request
 class Entry:
     def __init__(self, run_id: str, after: Head, events: Sequence[Event], *, unless: str = "") -> None:
         """It is refused if the run's head has moved on from `after`, or if event `unless` is there."""
-        self.run_id, self.head = run_id, after
+        self.run_id, self.head, self.size = run_id, after, 0
         rows = []
         for event in events:
             assert event.seq == self.head.seq + 1
             body = canonical(document(event))
             self.head = self.head.after(body)
             rows.append({"seq": event.seq, "id": event.id, "body": body, "hash": self.head.hash})
-        self.size = sum(len(str(row["body"])) for row in rows)
+            self.size += len(body)
         self.fields: dict[str, Any] = {"run": run_id, "after": after.hash, "unless": unless, "events": rows}
 
     def summarise(self, summary: dict[str, Any]) -> None:
@@ -49,8 +52,8 @@ class Entry:
 
 async def append(cursor: Cursor, entries: Sequence[Entry]) -> list[bool]:
     """Whether each entry was taken."""
-    batch = json.dumps([entry.fields for entry in entries])
+    batch = Jsonb([entry.fields for entry in entries], dumps=to_json)
     function: LiteralString = "append_endings" if any("ends" in each.fields for each in entries) else "append"
-    await cursor.execute(f"SELECT {function}(%s::jsonb) AS refused", [batch], prepare=True, binary=True)
+    await cursor.execute(f"SELECT {function}(%b) AS refused", [batch], prepare=True, binary=True)
     [row] = await cursor.fetchall()
     return [place not in row["refused"] for place in range(len(entries))]

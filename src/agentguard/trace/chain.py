@@ -8,7 +8,7 @@ from typing import Any
 from agentguard.trace.events import Event
 
 Document = dict[str, Any]
-_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
 def canonical(value: object) -> str:
@@ -17,13 +17,13 @@ def canonical(value: object) -> str:
 
 
 def document(event: Event) -> Document:
-    fields = event.model_dump(mode="json", exclude_defaults=True)
+    fields: Document = event.__pydantic_serializer__.to_python(event, mode="json", exclude_defaults=True)
     # Spelled out even at their defaults, so that nobody has to guess at them in `jq`.
-    fields.update(kind=event.kind, capture=event.capture.value)
+    fields.update(kind=event.kind, capture=str(event.capture))
     if event.kind == "decision":
-        fields["outcome"] = event.outcome.value
+        fields["outcome"] = str(event.outcome)
     if event.kind == "run_start":
-        fields["enforcement"] = event.enforcement.value
+        fields["enforcement"] = str(event.enforcement)
     return fields
 
 

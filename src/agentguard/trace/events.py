@@ -23,6 +23,11 @@ def new_id() -> str:
     return token_hex(12)
 
 
+def _default_id(_fields: object) -> str:
+    """One that took no argument would be called again by every dump that leaves out defaults."""
+    return new_id()
+
+
 def run_id_of(session: str) -> str:
     return "run_" + sha256(session.encode()).hexdigest()[:20]
 
@@ -41,7 +46,7 @@ class Source(Model):
 
 
 class BaseEvent(Model):
-    id: Id = Field(default_factory=new_id)
+    id: Id = Field(default_factory=_default_id)
     """Unique in its run, and the same on every retry."""
     seq: int = Field(default=0, ge=0)
     """The place in the run: from 1, with no gaps. 0 until recorded."""
@@ -165,7 +170,7 @@ class ToolCall(BaseEvent):
     """A call that has not run yet. A held call that is sent again keeps its `call_id`."""
 
     kind: Literal["tool_call"] = "tool_call"
-    call_id: Id = Field(default_factory=new_id)
+    call_id: Id = Field(default_factory=_default_id)
     tool: Annotated[str, Field(min_length=1, max_length=256)]
     """bash, read, search, write, edit, patch or fetch. Any other tool keeps its own name."""
     arguments: Arguments = {}

@@ -17,20 +17,20 @@ def check_shape(value: JsonValue, *, place: str) -> None:
     level: list[JsonValue] = [value]
     count = 0
     for _ in range(MAX_ARGUMENT_DEPTH + 1):
-        level = [
-            child
-            for item in level
-            if isinstance(item, dict | list)
-            for child in (item.values() if isinstance(item, dict) else item)
-        ]
-        count += len(level)
+        children: list[JsonValue] = []
+        for item in level:
+            if isinstance(item, dict):
+                children += item.values()
+            elif isinstance(item, list):
+                children += item
+            elif isinstance(item, (int, float)) and abs(item) > sys.float_info.max:
+                raise InvalidInputError("holds too large a number", place=place, fix="Send it as text.")
+        count += len(children)
         if count > MAX_ARGUMENT_VALUES:
             raise InvalidInputError(
                 f"holds more than {MAX_ARGUMENT_VALUES:,} values", place=place, fix="Split the call."
             )
-        if any(isinstance(item, int | float) and abs(item) > sys.float_info.max for item in level):
-            raise InvalidInputError("holds too large a number", place=place, fix="Send it as text.")
-        if not level:
+        if not (level := children):
             return
     raise too_deep(place)
 
