@@ -54,10 +54,8 @@ def _locate(path: str, site: Site, remote: bool) -> tuple[Scope, frozenset[str]]
     whole = _whole(path)
     if remote:
         return Scope.REMOTE, _listed(path) | _listed(whole)
-    workspace, home, guard_home = (
-        each and normalise(each) for each in (site.workspace, site.home, site.guard_home)
-    )
-    found = set(_listed(_from_home(path, home)) | _listed(_from_home(whole, home)))
+    workspace, home, guard_home = _folders(site)
+    found = {tag for each in {path, whole} for tag in _listed(_from_home(each, home))}
     found |= _of_hidden_matches(whole)
     if _covers(whole, home):
         found.add("vital")
@@ -74,6 +72,11 @@ def _locate(path: str, site: Site, remote: bool) -> tuple[Scope, frozenset[str]]
     precious = found & {"vital", "workspace", "guard"} or (home != "/tmp" and is_under(path, home))
     scratch = "notes" in found or ("scratch" in _listed(path) and not precious)
     return Scope.SCRATCH if scratch else Scope.OUTSIDE, frozenset(found - {"scratch", "notes"})
+
+
+@lru_cache(maxsize=1024)
+def _folders(site: Site) -> tuple[str, ...]:
+    return tuple(each and normalise(each) for each in (site.workspace, site.home, site.guard_home))
 
 
 def _whole(path: str) -> str:
@@ -103,6 +106,8 @@ def _from_home(path: str, home: str) -> str:
 
 
 def _listed(path: str) -> frozenset[str]:
+    if not _anywhere_listed()(path):  # as few paths are
+        return frozenset()
     return frozenset(tag for tag, (some, but) in _patterns().items() if some(path) and not but(path))
 
 
@@ -112,6 +117,11 @@ def _patterns() -> dict[str, tuple["_Globs", "_Globs"]]:
         tag: (_Globs(entry["paths"]), _Globs(entry.get("except", [])))
         for tag, entry in read_data("places.yaml").items()
     }
+
+
+@cache
+def _anywhere_listed() -> "_Globs":
+    return _Globs([glob for entry in read_data("places.yaml").values() for glob in entry["paths"]])
 
 
 class _Globs:

@@ -8,6 +8,8 @@ from agentguard.trace.events import Detector, Finding, ToolCall
 
 def find_overspending(memory: Memory, setting: Setting, call: ToolCall) -> Iterator[Finding]:
     budgets, spent = setting.terms.budgets, memory.spent
+    if not (budgets.calls or budgets.seconds or budgets.tokens):
+        return
     elapsed = (call.time - spent.since).total_seconds() if call.time and spent.since else 0
     for unit, limit, needed in (
         ("tool calls", budgets.calls, spent.calls + 1),

@@ -26,6 +26,7 @@ class Declared:
     said: Stated
     workspace: str
     parts: tuple[tuple[str, bool], ...]  # each program's key, and whether the check itself masks it
+    programs: frozenset[str]  # no other can have one of those keys
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -45,7 +46,8 @@ def _declared(command: str, event_id: str, site: Site) -> Declared:
     parts = tuple((key_of(effect), Tag.MASKED in effect.tags) for effect in programs)
     if not 0 < len(parts) <= _MOST_PARTS:  # only its very text can be recognised
         parts = ((fingerprint(command), False),)
-    return Declared(Stated(command, event_id), site.workspace, parts)
+    names = frozenset(words_of(effect)[0] for effect in programs)
+    return Declared(Stated(command, event_id), site.workspace, parts, names)
 
 
 def _working(effects: Iterable[Effect]) -> list[Effect]:
@@ -62,7 +64,8 @@ def attempts_in(
     attempts = []
     for place, effect in programs:
         test = Tag.TEST in effect.tags
-        key = _delivery(effect) or (key_of(effect) if test or wanted else "")
+        matters = test or (declared and words_of(effect)[0] in declared.programs)
+        key = _delivery(effect) or (key_of(effect) if matters else "")
         if test or key in wanted or key in (COMMIT, PUSH):
             later = [each.program for position, each in programs if position > place]
             attempts.append(

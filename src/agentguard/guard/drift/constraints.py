@@ -95,6 +95,8 @@ def find_broken(
     memory: Memory, setting: Setting, event_id: str, effects: tuple[Effect, ...]
 ) -> Iterator[Finding]:
     constraints, site = setting.terms.anchors.constraints, setting.site
+    if not (constraints or memory.prohibitions):
+        return
     declared = _declared(constraints, setting.start_id, site) if constraints else ()
     found: dict[str, Finding] = {}
     for prohibition in (*declared, *memory.prohibitions):

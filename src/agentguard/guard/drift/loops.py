@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from agentguard.guard.drift.commands import fingerprint
 from agentguard.guard.drift.memory import Memory, Setting, Step
@@ -69,8 +70,11 @@ def with_result(steps: tuple[Step, ...], result: ToolResult) -> tuple[Step, ...]
 
 
 def find_loop(memory: Memory, setting: Setting, call: ToolCall, repeats: int) -> Iterator[Finding]:
+    recent = list(islice(_own_steps(memory, call.agent), LONGEST_CYCLE + 1))
+    if repeats > 2 and len({step.identity for step in recent}) == len(recent):
+        return  # no call has come round yet
     identity = identity_of(call, setting)
-    for length, step in zip(range(1, LONGEST_CYCLE + 1), _own_steps(memory, call.agent), strict=False):
+    for length, step in enumerate(recent[:LONGEST_CYCLE], 1):
         if step.waits:
             return
         if step.identity == identity and (rounds := _rounds(memory, call.agent, length, repeats - 1)):
