@@ -8,7 +8,7 @@ READY := .venv/.installed
 PAGES := $(BIN)/python scripts/pages.py
 BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval knowledge indexing recall worker snapshots replay recovery frozen_recovery evaluation intervals console cluster
 
-.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster test-faults bench images push kind-up generate pins lock
+.PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster test-faults fuzz bench images push kind-up generate pins lock
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -48,6 +48,10 @@ test-cluster: $(READY) ## Build the images, install the chart on a real cluster,
 
 test-faults: $(READY) ## Check the promises under a short campaign of faults, and see the checker fail
 	$(BIN)/pytest -m faults tests/faults
+
+fuzz: $(READY) ## Fuzz the readers and the console's API, briefly; FUZZ='--seconds 60 shell' goes on longer
+	PYTHONHASHSEED=0 $(BIN)/python -m tests.fuzz $(FUZZ)
+	$(BIN)/pytest -m fuzz tests/fuzz
 
 bench: $(READY) pages ## Measure accuracy and speed
 	@status=0; for name in $(BENCHMARKS); do \
