@@ -28,11 +28,8 @@ def test_a_file_from_windows_is_the_same_plan():
     assert read_recovery_plan(saved.encode(), source="plan.yaml").resource.spec == plan(REVERT)
 
 
-def test_the_manual_s_example_has_no_mistake():
+def test_the_manual_lists_every_capability():
     page = (Path(__file__).parents[2] / "docs/reference/plans.md").read_text()
-    example = read_recovery_plan(page.split("```yaml")[1].split("```")[0].encode(), source="plans.md")
-    check_form(example)
-    assert len(example.resource.spec.steps) > 2
     assert all(f"| `{name}` |" in page for name in CapabilityName)
 
 

@@ -1,19 +1,15 @@
-"""Runs the samples of the Python guide, as they are written."""
-
-import re
-from pathlib import Path
+"""Runs the samples of the Python guide and of the client, as they are written."""
 
 import yaml
 from agents import function_tool
 from langchain.tools import tool
 
+from tests.docs.pages import blocks
 from tests.sdk.scripted import ScriptedChatModel, call, calls, scripted_for_openai
 
-PAGE = (Path(__file__).parents[2] / "docs/guides/python.md").read_text()
 
-
-def samples(language="python"):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+def samples(language="python", page="docs/guides/python.md"):
+    return [block.text for block in blocks(page, language)]
 
 
 def refund(order: str, amount: int):
@@ -55,3 +51,9 @@ def test_openai_agents(ledger):
     exec(sample, {"model": model, "tools": [function_tool(refund)]})
     assert [each["output"] for each in ledger.events("tool_result")] == ["5 sent"]
     assert ledger.story()[-2:] == ["claim", "run_end"]
+
+
+def test_the_client(ledger):
+    [sample] = samples(page="docs/reference/api.md")
+    exec(sample, {})
+    assert ledger.story() == ["tool_call", "tool_result"]

@@ -1,11 +1,8 @@
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from agentguard.guard.calls import effects_of
-from agentguard.guard.examples import checked, require_examples
-from agentguard.resources.manifests import read_manifests
 from agentguard.shell.analysis import analyse, outline
 from agentguard.shell.effects import Effect, Kind, Scope, Site
 from agentguard.shell.paths import resolve, within
@@ -182,15 +179,6 @@ def test_only_data_that_leaves_the_machine_is_outbound():
         "c:",
         "e",
     ]
-
-
-@pytest.mark.parametrize("page", ["concepts/shell-analysis.md", "reference/built-in-policy.md"])
-def test_the_manuals_policies_load_and_pass_their_examples(page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text()
-    [manifest] = read_manifests(text.split("```yaml")[1].split("```")[0].encode(), source=page)
-    policy = checked(manifest.resource)
-    require_examples(policy)
-    assert policy.resource.spec.rules or policy.resource.spec.programs
 
 
 def test_a_script_saved_on_windows_has_the_same_effects():
