@@ -81,22 +81,22 @@ paraphrases: # of the public runbooks' alerts
   - {query: "remote write to Thanos is lagging", path: prometheus/PrometheusRemoteWriteBehind.md}
   - {query: "I broke prometheus.yml and now it will not reload", path: prometheus/PrometheusBadConfig.md}
 repository: # with this repository's docs and src added; any of the paths is right
-  - {query: "What is bisect?", paths: [bisect.md]}
-  - {query: "What is drift?", paths: [drift.md]}
-  - {query: "What is the ledger?", paths: [ledger.md]}
-  - {query: "What is a snapshot?", paths: [snapshots.md]}
-  - {query: "What does the worker do?", paths: [worker.md]}
-  - {query: "How do approvals work?", paths: [approvals.md]}
-  - {query: "What is a sandbox?", paths: [sandboxes.md]}
-  - {query: "How do I replay a run?", paths: [replay.md]}
-  - {query: "the gateway is down", paths: [runbooks.md, failing-closed.md]}
-  - {query: "How do I write a policy rule in CEL?", paths: [policy.md]}
-  - {query: "How are certificates rotated?", paths: [certificates.md]}
-  - {query: "How do I install AgentGuard with Helm?", paths: [install.md]}
-  - {query: "How do I change the embedding model?", paths: [retrieval.md]}
-  - {query: "How do I stop all agents in an emergency?", paths: [emergency.md]}
-  - {query: "How do I roll back a recovery that was applied?", paths: [applying.md, recovery.md, snapshots.md]}
-  - {query: "Can I get a Slack message when a call is held?", paths: [notifications.md]}
+  - {query: "What is bisect?", paths: [guides/recovery.md]}
+  - {query: "What is drift?", paths: [concepts/drift.md]}
+  - {query: "What is the ledger?", paths: [concepts/ledger.md]}
+  - {query: "What is a snapshot?", paths: [concepts/snapshots.md]}
+  - {query: "What does the worker do?", paths: [guides/diagnosis.md]}
+  - {query: "How do approvals work?", paths: [concepts/runs.md]}
+  - {query: "What is a sandbox?", paths: [concepts/snapshots.md]}
+  - {query: "How do I replay a run?", paths: [guides/replay.md]}
+  - {query: "the gateway is down", paths: [guides/runbooks.md, concepts/failing-closed.md]}
+  - {query: "How do I write a policy rule in CEL?", paths: [guides/policy.md]}
+  - {query: "How are certificates rotated?", paths: [guides/install.md]}
+  - {query: "How do I install AgentGuard with Helm?", paths: [guides/install.md]}
+  - {query: "How do I change the embedding model?", paths: [concepts/search.md]}
+  - {query: "How do I stop all agents in an emergency?", paths: [guides/kubectl.md]}
+  - {query: "How do I roll back a recovery that was applied?", paths: [guides/recovery.md, concepts/snapshots.md]}
+  - {query: "Can I get a Slack message when a call is held?", paths: [guides/monitoring.md]}
   - {query: "Where is best_by_words defined?", paths: [agentguard/retrieval/bm25.py]}
   - {query: "What does Breaker.admits do?", paths: [agentguard/retrieval/breaker.py]}
   - {query: "explain worker/diagnosing.py", paths: [agentguard/worker/diagnosing.py]}
