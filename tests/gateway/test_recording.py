@@ -8,11 +8,12 @@ import pytest
 
 from agentguard.client import AsyncClient
 from agentguard.errors import ConflictError
-from agentguard.gateway.entries import CHECKPOINT_EVERY
+from agentguard.gateway.states import CHECKPOINT_EVERY
 from agentguard.trace import events
 from agentguard.trace.events import Prompt, ToolResult
 from agentguard.trace.jsonl import BrokenChainError
 from agentguard.trace.terms import Adapter, Budgets, Lever, Terms
+from tests.eventually import eventually
 from tests.gateway.process import bash
 from tests.guard.play import manifest
 
@@ -89,6 +90,7 @@ def test_no_secret_reaches_any_table_or_the_log(gateway):
     gateway.answer(run.submit(bash(f"deploy {secret}")), reason=f"But rotate {secret}")
     for number in range(CHECKPOINT_EVERY // 2):
         run.submit(bash(f"echo {number} {secret}"))
+    eventually(lambda: gateway.sql("SELECT seq FROM saved_states WHERE run_id = %s", [run.id]))
     tables = [
         name for [name] in gateway.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'agentguard'")
     ]
@@ -113,8 +115,8 @@ def test_a_long_runs_history_survives_a_crash(start_gateway, checkpoint):
     run = gateway.open(terms=Terms(budgets=Budgets(calls=301)))
     for number in range(300):
         run.submit(bash(f"ls {number}"))
+    eventually(lambda: gateway.sql("SELECT seq FROM saved_states WHERE run_id = %s", [run.id]))
     gateway.kill()
-    assert gateway.sql("SELECT seq FROM saved_states")
     if checkpoint == "unreadable":
         gateway.sql("UPDATE saved_states SET state = 'of another release'")
     gateway.start()

@@ -10,7 +10,7 @@ from time import monotonic, thread_time
 from agentguard.errors import ConflictError, UnavailableError
 from agentguard.gateway import metrics
 from agentguard.gateway.applied import Applied
-from agentguard.gateway.entries import checkpoint_if_due, entry_for, held_call
+from agentguard.gateway.entries import entry_for, held_call
 from agentguard.gateway.shares import Sidings
 from agentguard.gateway.states import Position, States
 from agentguard.guard.decide import Step, decide
@@ -75,6 +75,7 @@ class Admission:
                     taken = await self._ledger.writer.commit(entry, meanwhile=partial(getattr, step, "state"))
                 if taken:
                     self._states.keep(Position(entry.head, step.state))
+                    self._states.note_growth(run_id, position.head, entry.head)
                     metrics.observe(step.state, event, step.decision, step.mode)
                     self._telemetry.publish(records_of(step, seconds=monotonic() - began))
                     return step.decision
@@ -127,7 +128,6 @@ class Admission:
         step = decide(policy, state, event.model_copy(update=stamp), self._sealer)
         kept_as = step.records[0].id
         entry = entry_for(step.interim, book, position.head, step.records, unless=kept_as)
-        checkpoint_if_due(entry, step)
         request = step.decision.request
         if request and request.state is RequestState.USED:
             entry.use_request(request)

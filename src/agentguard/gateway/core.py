@@ -49,7 +49,7 @@ class Core:
         async with self._telemetry.exporting("gateway"), self.ledger.database:
             await self.applied.reload()
             chores = [self.ledger.writer.run, self.ledger.watch.run, self.applied.keep_fresh, *more]
-            chores.append(lambda: self._remove_the_old(retention))
+            chores += [self.states.save_checkpoints, lambda: self._remove_the_old(retention)]
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(chore()) for chore in chores]
                 yield

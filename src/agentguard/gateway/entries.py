@@ -1,11 +1,9 @@
-"""What the ledger keeps beside a run's events: its summary, checkpoints and held calls."""
+"""What the ledger keeps beside a run's events: its summary and held calls."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from agentguard.guard.checkpoint import dump_state
-from agentguard.guard.decide import Step
 from agentguard.guard.holds import PENDING_NOTICE
 from agentguard.guard.policy.rulebook import Rulebook
 from agentguard.guard.sealing import Sealer
@@ -14,8 +12,6 @@ from agentguard.ledger.entry import Entry
 from agentguard.ledger.summary import summary_of
 from agentguard.trace.chain import Head
 from agentguard.trace.events import Decision, Event, Halt, ToolCall
-
-CHECKPOINT_EVERY = 128  # events
 
 
 def entry_for(
@@ -35,11 +31,6 @@ def _ends(state: RunState, event: Event) -> bool:
     if event.kind == "terms_change":
         return state.halt is Halt.CANCELLED
     return event.kind == "run_end" or event.id == state.stopped_by
-
-
-def checkpoint_if_due(entry: Entry, step: Step) -> None:
-    if entry.head.seq % CHECKPOINT_EVERY < len(step.records):
-        entry.checkpoint(dump_state(step.state))
 
 
 def held_call(

@@ -2,16 +2,19 @@
 
 import asyncio
 from collections import OrderedDict, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-from agentguard.errors import NotFoundError
-from agentguard.guard.checkpoint import load_state
+from agentguard.errors import NotFoundError, UnavailableError
+from agentguard.guard.checkpoint import dump_state, load_state
 from agentguard.guard.state import RunState, fold
 from agentguard.ledger.runs import Runs
 from agentguard.trace.chain import Head
 from agentguard.trace.events import Decision, RunStart
 
+CHECKPOINT_EVERY = 128  # events
+_CHECKPOINT_REST_SECONDS = 1
 _CACHED_RUNS = 2048
 
 
@@ -27,6 +30,7 @@ class States:
         self._cache: dict[str, Position] = {}
         self._by_age = defaultdict[str, OrderedDict[str, None]](OrderedDict)  # each namespace's runs
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._due: set[str] = set()  # runs that want a checkpoint
 
     def lock(self, run_id: str) -> asyncio.Lock:
         """Spares a run's parallel calls from racing each other to the ledger."""
@@ -39,6 +43,20 @@ class States:
         if len(self._cache) > _CACHED_RUNS:  # the namespace with the most gives way
             self._forget(next(iter(max(self._by_age.values(), key=len))))
         return position
+
+    def note_growth(self, run_id: str, before: Head, after: Head) -> None:
+        if before.seq // CHECKPOINT_EVERY < after.seq // CHECKPOINT_EVERY:
+            self._due.add(run_id)
+
+    async def save_checkpoints(self) -> None:
+        """Apart from the decisions: in a call's own commit, a checkpoint doubled that call's time."""
+        while True:
+            await asyncio.sleep(_CHECKPOINT_REST_SECONDS)
+            due, self._due = self._due, set()
+            with suppress(UnavailableError):  # a run without one is only slower to read
+                for position in filter(None, map(self._cache.get, due)):
+                    state = position.state
+                    await self._runs.save_checkpoint(state.run_id, position.head, dump_state(state))
 
     async def get(self, run_id: str) -> Position:
         return self._cache.get(run_id) or await self.refresh(run_id)

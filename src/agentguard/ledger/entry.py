@@ -28,10 +28,6 @@ class Entry:
     def summarise(self, summary: dict[str, Any]) -> None:
         self.fields["summary"] = json.dumps(summary)
 
-    def checkpoint(self, state: str) -> None:
-        self.fields["checkpoint"] = state
-        self.size += len(state)
-
     def open_request(self, request: Request, held: dict[str, Any]) -> None:
         assert request.expires
         self.fields["opens"] = opens = {

@@ -102,6 +102,15 @@ class Runs:
         )
         return (Head(rows[0]["seq"], rows[0]["hash"]), rows[0]["state"]) if rows else None
 
+    async def save_checkpoint(self, run_id: str, head: Head, state: str) -> None:
+        """Unless the run's chain no longer holds `head`."""
+        await self._database.rows(
+            "INSERT INTO saved_states SELECT run_id, seq, %s FROM events"
+            " WHERE run_id = %s AND seq = %s AND hash = %s"
+            " ON CONFLICT (run_id) DO UPDATE SET seq = excluded.seq, state = excluded.state",
+            [state, run_id, head.seq, head.hash],
+        )
+
     async def hash_at(self, run_id: str, seq: int) -> str | None:
         rows = await self._database.rows(
             "SELECT hash FROM events WHERE run_id = %s AND seq = %s", [run_id, seq]

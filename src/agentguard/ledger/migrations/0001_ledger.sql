@@ -128,10 +128,6 @@ BEGIN
         INSERT INTO events (run_id, seq, id, body, hash)
         SELECT run, seq, id, body, hash
         FROM jsonb_to_recordset(entry -> 'events') AS added (seq integer, id text, body text, hash text);
-        IF entry ? 'checkpoint' THEN
-            INSERT INTO saved_states VALUES (run, (entry -> 'events' -> -1 ->> 'seq')::integer, entry ->> 'checkpoint')
-            ON CONFLICT (run_id) DO UPDATE SET seq = excluded.seq, state = excluded.state;
-        END IF;
         IF entry ? 'opens' THEN
             INSERT INTO requests (id, run_id, digest, held, expires)
             SELECT id, run, digest, held, expires
