@@ -101,6 +101,7 @@ class Policy:
         self.document = canonical(document | ({"local": _manifests(self._local)} if self._local else {}))
         self.revision = sha256(self.document.encode()).hexdigest()[:12]
         self._rulebook = lru_cache(maxsize=256)(self._bound)
+        self._by_labels = lru_cache(maxsize=256)(self._selected)
 
     @classmethod
     def of(cls, resources: Iterable[AgentPolicy]) -> "Policy":
@@ -119,7 +120,10 @@ class Policy:
         )
 
     def rulebook(self, labels: Mapping[str, str]) -> Rulebook:
-        return self._rulebook(tuple(policy for policy in self._policies if policy.selects(labels)))
+        return self._by_labels(*labels.items())
+
+    def _selected(self, *labels: tuple[str, str]) -> Rulebook:
+        return self._rulebook(tuple(policy for policy in self._policies if policy.selects(dict(labels))))
 
     def _bound(self, selected: Sequence[CompiledPolicy]) -> Rulebook:
         return Rulebook(selected, [policy for policy in selected if policy in self._local])
