@@ -18,7 +18,8 @@ from agentguard.laptop.parts import private_postgres
 from agentguard.trace.events import RunEnd, RunStart, ToolCall, ToolResult
 from agentguard.trace.terms import Adapter
 from agentguard.v1 import agent_pb2_grpc
-from benchmarks.gateway import COMMANDS, Run
+from benchmarks import workload
+from benchmarks.gateway import Run
 
 LONG_RUN, BACKLOG, SAMPLES = 100_000, 500, 40
 QUERY = Query(traits=Traits(lines=("Could not resolve host: git.example.com",))).model_dump_json()
@@ -27,7 +28,7 @@ QUERY = Query(traits=Traits(lines=("Could not resolve host: git.example.com",)))
 def events(count, name):
     made = [RunStart(adapter=Adapter(name=name))]
     for n in range(count // 2 - 1):
-        command = COMMANDS[n % len(COMMANDS)].format(n=n)
+        command = workload.command(n)
         made.append(ToolCall(call_id=str(n), tool="bash", arguments={"command": command}))
         made.append(ToolResult(call_id=str(n), status="ok", exit_code=0, output=f"line {n}\n" * 20))
     return [event.model_copy(update={"seq": seq}) for seq, event in enumerate([*made, RunEnd()], 1)]
