@@ -31,10 +31,11 @@ RUN python3 -m compileall -q --invalidation-mode unchecked-hash /opt/agentguard/
     && chmod -R a+rX /opt/agentguard/src
 
 FROM ${BASE}
-RUN apt-get update -qq && apt-get install -qq --yes --no-install-recommends git >/dev/null \
-    && apt-get clean && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --user-group --home-dir /tmp --no-create-home --shell /usr/sbin/nologin agentguard
+# These two are the operator's as well, so the largest layer is built, pushed and pulled once.
+RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home --shell /usr/sbin/nologin agentguard
 COPY --from=dependencies /opt/agentguard/venv /opt/agentguard/venv
+RUN apt-get update -qq && apt-get install -qq --yes --no-install-recommends git >/dev/null \
+    && apt-get clean && rm -rf /var/lib/apt/lists/*
 COPY --from=models /models /opt/agentguard/models
 ENV HF_HUB_CACHE=/opt/agentguard/models HF_HUB_OFFLINE=1 ORT_DISABLE_TELEMETRY=1
 ENV PATH=/opt/agentguard/venv/bin:$PATH PYTHONPATH=/opt/agentguard/src PYTHONSAFEPATH=1 PYTHONUNBUFFERED=1

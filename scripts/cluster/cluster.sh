@@ -3,7 +3,8 @@
 # or an image registry. Needs root, Debian 12 and cgroup v1/hybrid. The cluster lives in its own net,
 # mount, pid, uts, ipc and cgroup namespaces, and has no link to the machine's network.
 #
-#   cluster.sh up          install what is missing, and start a fresh cluster
+#   cluster.sh fetch       install what is missing, and print the programs' folders
+#   cluster.sh up          fetch, and start a fresh cluster
 #   cluster.sh running     exit 0 if it is up
 #   cluster.sh exec CMD..  run CMD in the cluster's network, with KUBECONFIG and PATH set
 #   cluster.sh load TAR..  import image archives
@@ -16,6 +17,7 @@ STATE=$CLUSTER_HOME/state LOGS=$CLUSTER_HOME/logs
 PKI=$STATE/pki SOCK=$STATE/containerd.sock
 NODE=node1 NODE_IP=10.244.0.1 POD_CIDR=10.244.0.0/24 SVC_CIDR=10.96.0.0/16 API_SVC_IP=10.96.0.1
 PAUSE=localhost/pause:1
+LAZY_GC=GOGC=400 # for Go's programs: memory is cheaper here than CPU
 ISSUER=https://$NODE_IP:5556 # the console's tests start an OpenID provider there
 
 # Prints the pid of the cluster's init. The start time guards against a recycled pid.
@@ -28,7 +30,7 @@ init_pid() {
 run_in() {
     local pid
     pid=$(init_pid) || die "the cluster is not up"
-    env --unset={http,https,all}_proxy --unset={HTTP,HTTPS,ALL}_PROXY PATH="$(<"$STATE/tools"):$PATH" \
+    env --unset={http,https,all}_proxy --unset={HTTP,HTTPS,ALL}_PROXY PATH="$(<"$STATE/tools"):$PATH" $LAZY_GC \
         KUBECONFIG="$STATE/admin.conf" AGENTGUARD_TEST_KUBECONFIG="$STATE/admin.conf" \
         AGENTGUARD_TEST_ISSUER=$ISSUER AGENTGUARD_TEST_PKI="$PKI" \
         KUBECACHEDIR="$STATE/kubecache" CONTAINERD_ADDRESS="$SOCK" CONTAINERD_NAMESPACE=k8s.io \
@@ -204,7 +206,7 @@ daemon() { # command...
     pid=$(init_pid) || die "the cluster's init has died; see $LOGS"
     (   # nsenter joins the cgroup namespace but not the cgroups
         while read -r dir; do echo $BASHPID >"$dir/cgroup.procs"; done <"$STATE/cgroups"
-        exec nsenter -t "$pid" -a -- env -i PATH="$(<"$STATE/tools"):/usr/sbin:/usr/bin" setsid -f "$@"
+        exec nsenter -t "$pid" -a -- env -i PATH="$(<"$STATE/tools"):/usr/sbin:/usr/bin" $LAZY_GC setsid -f "$@"
     ) </dev/null >"$LOGS/$1.log" 2>&1
 }
 
@@ -217,7 +219,7 @@ kind: StorageClass
 metadata: {name: local, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}
 provisioner: kubernetes.io/no-provisioner
 E
-    for number in {1..4}; do
+    for number in {1..8}; do
         mkdir -p "$STATE/volumes/$number"
         cat <<E
 ---
@@ -240,17 +242,23 @@ load() { local t; for t; do run_in ctr images import "$t" >/dev/null; done; }
 node_ready() { [[ $(run_in kubectl get node $NODE -o \
     'jsonpath={.status.conditions[?(@.type=="Ready")].status}{.spec.taints}') == True ]]; }
 
+fetch() {
+    local tools
+    need_packages containerd runc containernetworking-plugins iptables nftables conntrack catatonit \
+        iproute2 openssl curl procps
+    tools=$("$(dirname "$SELF")/../../.venv/bin/python" "$(dirname "$SELF")/tools.py" clients node monitoring)
+    tools+=:$(promtool_folder)
+    echo "$tools"
+}
+
 up() {
     [[ -d /sys/fs/cgroup/memory ]] || die "the test cluster needs cgroup v1. With Docker, use make kind-up."
     ! running || die "a cluster is up already in $CLUSTER_HOME. Stop it with: $0 down"
-    need_packages containerd runc containernetworking-plugins iptables nftables conntrack catatonit \
-        iproute2 openssl curl procps
+    local tools
+    tools=$("$SELF" fetch)
     down
     rm -rf "$LOGS"; mkdir -p "$LOGS"; mkdir -m 700 "$STATE"
     trap down EXIT
-    local tools
-    tools=$("$(dirname "$SELF")/../../.venv/bin/python" "$(dirname "$SELF")/tools.py" clients node monitoring)
-    tools+=:$(promtool_folder)
     echo "$tools" >"$STATE/tools"
     configure
     setsid -f "$SELF" _enter </dev/null >"$LOGS/init.log" 2>&1
@@ -281,7 +289,7 @@ up() {
         --kube-api-qps 200 --kube-api-burst 300
     daemon kube-scheduler --kubeconfig "$STATE/scheduler.conf" --leader-elect=false --secure-port 0
     daemon kubelet --config "$STATE/kubelet.yaml" --kubeconfig "$STATE/kubelet.conf" \
-        --node-ip $NODE_IP --volume-plugin-dir /run/flexvolume
+        --housekeeping-interval 5m --node-ip $NODE_IP --volume-plugin-dir /run/flexvolume
     daemon coredns -conf "$STATE/Corefile"
     # There is no registry, so refuse any pod that could make kubelet try a pull.
     run_in kubectl apply -f - >/dev/null <<E
@@ -330,8 +338,8 @@ down() {
 }
 
 case ${1:-} in
-    up|running|down|_enter|_init) "$1" ;;
+    fetch|up|running|down|_enter|_init) "$1" ;;
     load) shift; load "$@" ;;
     exec) shift; (($#)) || die "exec needs a command"; run_in "$@" ;;
-    *) sed -n '2,10s/^# \?//p' "$SELF" >&2; exit 2 ;;
+    *) sed -n '2,11s/^# \?//p' "$SELF" >&2; exit 2 ;;
 esac

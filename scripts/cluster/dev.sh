@@ -29,8 +29,14 @@ load() { # image digest
 }
 
 deploy() {
-    local built image digest
+    local built
     built=$("$ROOT/scripts/cluster/build.sh")
+    install "$@" <<<"$built"
+}
+
+install() { # reads what build.sh printed
+    local built image digest
+    built=$(cat)
     up
     while read -r image digest; do load "$image" "$digest"; done <<<"$built"
     tag_of() { sed -n "s|^localhost/agentguard-$1:\([^ ]*\) .*|\1|p" <<<"$built"; }
@@ -58,7 +64,7 @@ run() {
 }
 
 case ${1:-} in
-    up | deploy | run) "$@" ;;
+    up | deploy | install | run) "$@" ;;
     exec) inside "${@:2}" ;;
     down) cluster down ;;
     *) sed -n '2,8s/^# \?//p' "$0" >&2; exit 2 ;;

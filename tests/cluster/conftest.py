@@ -5,6 +5,7 @@ import os
 import uuid
 from base64 import b64encode
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 from cryptography import x509
@@ -14,9 +15,35 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from tests.cluster.support import GUARD_NAMESPACE, RULES, Agent, Kubectl, pod_spec, resource
 from tests.eventually import eventually
 
+# So that the clusters of scripts/cluster/test.sh finish together.
+SLOWEST_FIRST = [
+    "configured",
+    "test_lifecycle",
+    "test_contract",
+    "test_evaluation",
+    "test_recovery",
+    "test_certificates",
+    "test_emergency",
+    "test_plugin",
+    "test_backup",
+    "test_upgrade",
+    "test_runs",
+    "test_approvals",
+]
 
+
+@pytest.hookimpl(tryfirst=True)  # xdist reads the groups in the same hook
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.name == "test_lifecycle.py")  # last, since it uninstalls
+    """The tests that share fixtures go to one cluster, together."""
+    places = {}
+    for item in items:
+        if item.get_closest_marker("cluster"):
+            group = "configured" if item.path.parent.name == "configured" else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))
+            item.add_marker(pytest.mark.timeout(1200))  # a group's first test also waits for its fixtures
+            if group in SLOWEST_FIRST:
+                places[item] = SLOWEST_FIRST.index(group)
+    items.sort(key=lambda item: places.get(item, len(SLOWEST_FIRST)))
 
 
 @pytest.fixture(scope="session")
@@ -57,6 +84,7 @@ def kubectl(temporary_namespace):
 def person(admin, kubectl, tmp_path_factory):
     """`person("on-call", "approver")` has a client certificate, and that role in the module's namespace."""
 
+    @cache
     def make(name, role=None):
         config = json.loads(admin("config", "view", "--minify", "--flatten", "--output", "json"))
         config["users"][0]["user"] = _client_certificate(admin, name)
@@ -76,9 +104,13 @@ def person(admin, kubectl, tmp_path_factory):
 def agent(kubectl):
     """`agent(**spec)` is the agent of a new AgentRun with a running pod, under a policy of `RULES`."""
 
-    def make(*, kubectl=kubectl, **spec):
+    @cache
+    def apply_policy(kubectl):
         kubectl.apply(resource("AgentPolicy", "tests", rules=RULES))
         kubectl.wait("agentpolicy/tests", "Accepted")
+
+    def make(*, kubectl=kubectl, **spec):
+        apply_policy(kubectl)
         name = f"run-{uuid.uuid4().hex[:8]}"
         kubectl.apply(resource("AgentRun", name, **{"template": {"spec": pod_spec()}} | spec))
         kubectl.wait(f"agentrun/{name}", "Ready")
@@ -89,6 +121,7 @@ def agent(kubectl):
     return make
 
 
+@cache
 def _client_certificate(admin, user):
     key, name = ec.generate_private_key(ec.SECP256R1()), f"test-{uuid.uuid4().hex}"
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, user)])

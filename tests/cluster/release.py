@@ -21,10 +21,10 @@ class Release:
         assert done.returncode == 0, done.stdout + done.stderr + self._admin("get", "pods")
         return done.stdout
 
-    def install(self, *settings):
-        """With the values that the release had at first, and these `name=value`s."""
+    def install(self, *settings, **sections):
+        """With the values that the release had at first, these `name=value`s, and these whole sections."""
         options = ["--reset-values", "--values", "-", *(f"--set={each}" for each in settings)]
-        chart, values = ROOT / "charts/agentguard", json.dumps(json.loads(self._values) or {})
+        chart, values = ROOT / "charts/agentguard", json.dumps((json.loads(self._values) or {}) | sections)
         self("upgrade", "--install", "agentguard", chart, "--wait", "--timeout=4m", *options, stdin=values)
 
     @contextmanager

@@ -115,12 +115,14 @@ class Kubectl:
 
     def wait(self, name, condition, seconds=120):
         """`condition` is as `kubectl wait` takes it, such as Ready or Connected=False. Returns it whole."""
-        done = self.run("wait", name, f"--for=condition={condition}", f"--timeout={seconds}s")
+        done = self.run(
+            "wait", name, f"--for=condition={condition}", f"--timeout={seconds}s", "--output=json"
+        )
         assert done.returncode == 0, done.stderr + self.run("describe", name).stdout
-        return self.condition(name, condition.partition("=")[0])
+        return _condition(json.loads(done.stdout)["status"], condition.partition("=")[0])
 
     def condition(self, name, kind):
-        return next((each for each in self.status(name).get("conditions", []) if each["type"] == kind), {})
+        return _condition(self.status(name), kind)
 
     def scale(self, name, replicas):
         """Of the guard's own workloads, such as deployment/agentguard-operator. Returns once it is so."""
@@ -130,6 +132,33 @@ class Kubectl:
         else:
             pods = f"app.kubernetes.io/component={name.rpartition('-')[2]}"
             self("wait", "pods", "--selector", pods, "--for=delete", "--timeout=90s")
+
+
+def _condition(status, kind):
+    return next((each for each in status.get("conditions", []) if each["type"] == kind), {})
+
+
+def pod_uids(admin, *components):
+    pods = admin.get("pods", "--selector", f"app.kubernetes.io/component in ({', '.join(components)})")
+    return {pod["metadata"]["uid"] for pod in pods["items"]}
+
+
+def keys(admin):
+    return [admin.get(f"secret/agentguard-{name}")["data"] for name in ("keys", "ca")]
+
+
+def serve_from_python(admin, kubectl, name, port, *arguments, **container):
+    """Starts a pod of the gateway's image, which has Python and our libraries."""
+    image = admin.get("deployment/agentguard-gateway")["spec"]["template"]["spec"]["containers"][0]["image"]
+    probe = {"tcpSocket": {"port": port}, "periodSeconds": 1}
+    spec = pod_spec(
+        image=image, command=["python", "-u", "-c", *arguments], readinessProbe=probe, **container
+    )
+    metadata = {"name": name, "labels": {"app": name}}
+    kubectl.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+    kubectl("expose", f"pod/{name}", f"--port={port}")
+    kubectl.wait(f"pod/{name}", "Ready")
+    return f"http://{name}.{kubectl.namespace}.svc:{port}"
 
 
 class Agent:

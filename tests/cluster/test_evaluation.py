@@ -11,7 +11,7 @@ from tests.evaluation.cluster.support import frozen_set, metrics_but_time, read
 from tests.evaluation.pipeline.support import CHECK
 from tests.eventually import eventually
 
-pytestmark = [pytest.mark.cluster, pytest.mark.timeout(900)]
+pytestmark = pytest.mark.cluster
 NAME, SHARDS = "frozenevaluation/nightly", "app.kubernetes.io/component=evaluation"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cluster.caller import Caller
+from tests.cluster.caller import Caller, assert_all_recorded
 from tests.cluster.support import DENIED, HELD, answer, approval, resource
 from tests.eventually import eventually
 
@@ -40,7 +40,7 @@ def test_decisions_go_on_without_the_operator_and_an_approval_waits_for_it(admin
     assert answer(hook) is None
     assert caller.blocked == []
     eventually(lambda: kubectl.status(worker.name)["counts"]["denied"] == 1)
-    caller.assert_all_recorded()
+    assert_all_recorded(caller)
 
 
 def test_the_sidecar_moves_to_the_other_replica_even_while_it_waits(admin, kubectl, worker):
@@ -55,7 +55,7 @@ def test_the_sidecar_moves_to_the_other_replica_even_while_it_waits(admin, kubec
     kubectl.apply(approval(worker.run, pending, kubectl.user))
     assert answer(hook) is None
     assert caller.blocked == []
-    caller.assert_all_recorded()
+    assert_all_recorded(caller)
 
 
 def test_calls_block_while_postgres_is_away_and_nothing_answered_is_lost(admin, kubectl, worker):
@@ -77,4 +77,4 @@ def test_calls_block_while_postgres_is_away_and_nothing_answered_is_lost(admin, 
     kubectl.wait("approval/meanwhile", "Accepted")
     assert worker.call(f"{HELD} postgres") is None
     admin("rollout", "status", "deployment/agentguard-gateway", "--timeout=180s")
-    caller.assert_all_recorded()
+    assert_all_recorded(caller)

@@ -1,16 +1,16 @@
-"""helm test, upgrade, an external database and uninstall. Each puts the install back as it was."""
+"""helm test, an external database and uninstall. Each puts the install back as it was."""
 
 import secrets
 from contextlib import contextmanager
 
 import pytest
 
-from tests.cluster.caller import Caller
+from tests.cluster.caller import Caller, assert_all_recorded
 from tests.cluster.release import Release
-from tests.cluster.support import DENIED, HELD, answer, approval
+from tests.cluster.support import DENIED, HELD, answer, approval, keys
 from tests.eventually import eventually
 
-pytestmark = [pytest.mark.cluster, pytest.mark.timeout(900)]
+pytestmark = pytest.mark.cluster
 CLUSTER_WIDE = (
     "mutatingwebhookconfigurations,validatingadmissionpolicies,validatingadmissionpolicybindings,"
     "clusterroles,clusterrolebindings"
@@ -20,15 +20,6 @@ CLUSTER_WIDE = (
 @pytest.fixture(scope="module")
 def release(admin):
     return Release(admin)
-
-
-def pod_uids(admin, component):
-    pods = admin.get("pods", "--selector", f"app.kubernetes.io/component={component}")["items"]
-    return {pod["metadata"]["uid"] for pod in pods}
-
-
-def keys(admin):
-    return [admin.get(f"secret/agentguard-{name}")["data"] for name in ("keys", "ca")]
 
 
 def ours(admin, kinds):
@@ -49,26 +40,6 @@ def test_helm_test_passes_until_the_install_is_broken(admin, release):
     assert "failed: forged approvals are refused" in log
     assert "failed: gateway tells pods from strangers" in log
     assert "ok: gateway is serving" in log
-
-
-def test_an_upgrade_keeps_runs_keys_and_a_pending_request_and_fails_no_call(admin, kubectl, agent, release):
-    worker = agent()
-    hook = worker.start(worker.bash(HELD), wait=280)
-    pending, kept = worker.pending(HELD), keys(admin)
-    before = {name: pod_uids(admin, name) for name in ("gateway", "operator", "postgres")}
-    with release.restored():
-        with Caller(worker) as caller:
-            release.install("gateway.retentionDays=91", "operator.resources.requests.cpu=51m")
-            for name in ("gateway", "operator"):
-                eventually(lambda name=name: not before[name] & pod_uids(admin, name))
-            caller.goes_on()
-        assert caller.blocked == []
-        assert (pod_uids(admin, "postgres"), keys(admin)) == (before["postgres"], kept)
-        assert hook.poll() is None
-        assert worker.pending(HELD) == pending
-        kubectl.apply(approval(worker.run, pending, kubectl.user))
-        assert answer(hook) is None
-        caller.assert_all_recorded()
 
 
 @contextmanager
@@ -140,7 +111,7 @@ def test_uninstall_keeps_the_data_blocks_nothing_else_and_a_reinstall_goes_on(
         doomed("create", "namespace", doomed.namespace)  # for the fixture to delete
 
     assert keys(admin) == kept
-    caller.assert_all_recorded()
+    assert_all_recorded(caller)
     with Caller(worker):
         kubectl.wait(worker.name, "Ready")
         kubectl.apply(approval(worker.run, pending, kubectl.user, name="after"))

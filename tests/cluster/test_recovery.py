@@ -9,7 +9,7 @@ import yaml
 from tests.cluster.support import AGENT_IMAGE, HOOK, ROOT, Agent, approval, pod_spec, resource
 from tests.eventually import eventually
 
-pytestmark = [pytest.mark.cluster, pytest.mark.timeout(600)]
+pytestmark = pytest.mark.cluster
 
 PROJECT = """git init --quiet; echo TOKEN=1 > .env
 printf '%s\\n' 'total() { echo $(($1 + $2)); }' '' '' '# More to come.' > cart.sh

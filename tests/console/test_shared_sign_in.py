@@ -1,4 +1,4 @@
-"""What the shared console does with no cluster. The rest is in tests/cluster/test_shared_console.py."""
+"""What the shared console does with no cluster. The rest is in tests/cluster/configured."""
 
 import os
 import subprocess

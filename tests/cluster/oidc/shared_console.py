@@ -8,14 +8,13 @@ import secrets
 import socket
 import ssl
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
 
 from tests.clients.harness import npm_package
-from tests.cluster.release import Release
 from tests.eventually import eventually
 
 ISSUER, PKI = os.environ.get("AGENTGUARD_TEST_ISSUER"), os.environ.get("AGENTGUARD_TEST_PKI")
@@ -57,26 +56,31 @@ class SharedConsole:
 
 
 @contextmanager
-def shared_console(admin, default_namespace):
+def set_up(admin, kubectl):
+    """Starts the provider, and gives the chart's values."""
+    if not ISSUER:
+        yield {}
+        return
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    console, secret = SharedConsole(f"https://localhost:{port}"), secrets.token_hex()
+        url, secret = f"https://localhost:{free.getsockname()[1]}", secrets.token_hex()
     keys = (f"--from-literal=session-key={secrets.token_hex()}", f"--from-literal=client-secret={secret}")
-    with ExitStack() as stack:
-        callback = f"{console.url}/auth/callback"
-        stack.enter_context(_serving("provider.mjs", provider_modules(), ISSUER, PKI, callback, secret))
-        stack.callback(admin, "delete", "secret/console", "configmap/issuer", "--ignore-not-found")
-        admin("create", "secret", "generic", "console", *keys)
-        admin("create", "configmap", "issuer", f"--from-file={PKI}/ca.crt")
-        stack.enter_context(Release(admin).restored()).install(
-            "console.enabled=true,console.existingSecret=console,console.ingress.enabled=true",
-            f"console.url={console.url},console.defaultNamespace={default_namespace}",
-            f"console.oidc.issuer={ISSUER},console.oidc.clientId=agentguard-console",
-            "console.oidc.caConfigMap=issuer,console.oidc.scopes={email,groups}",
-        )
-        pods = admin.get("pods", "--selector", PODS)["items"]
-        addresses = [pod["status"]["podIP"] for pod in pods if "deletionTimestamp" not in pod["metadata"]]
-        stack.enter_context(_serving("ingress.mjs", PKI, port, *addresses))
+    oidc = {"issuer": ISSUER, "clientId": "agentguard-console", "caConfigMap": "issuer"}
+    values = {"enabled": True, "url": url, "existingSecret": "console", "defaultNamespace": kubectl.namespace}
+    values |= {"ingress": {"enabled": True}, "oidc": oidc | {"scopes": ["email", "groups"]}}
+    with _serving("provider.mjs", provider_modules(), ISSUER, PKI, f"{url}/auth/callback", secret):
+        try:
+            admin("create", "secret", "generic", "console", *keys)
+            admin("create", "configmap", "issuer", f"--from-file={PKI}/ca.crt")
+            yield {"console": values}
+        finally:
+            admin("delete", "secret/console", "configmap/issuer", "--ignore-not-found")
+
+
+@contextmanager
+def behind_an_ingress(admin, url):
+    addresses = [pod["status"]["podIP"] for pod in admin.get("pods", "--selector", PODS)["items"]]
+    with _serving("ingress.mjs", PKI, httpx2.URL(url).port, *addresses):
+        console = SharedConsole(url)
         eventually(lambda: console.accepts("anybody"))  # the API server looks for its issuer every 10 seconds
         yield console
 

@@ -6,7 +6,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from tests.cluster.oidc.shared_console import ISSUER, PODS, shared_console
+from tests.cluster.oidc.shared_console import ISSUER, PODS, behind_an_ingress
 from tests.cluster.support import GUARD_NAMESPACE, HELD, answer
 from tests.console.chromium import axe, chromium, watched_context
 
@@ -20,10 +20,10 @@ SESSION = "/api/v1/session"
 
 
 @pytest.fixture(scope="module")
-def console(admin, kubectl):
+def console(admin, kubectl, values):
     for group, role in (("on-call", "approver"), ("auditor", "viewer"), ("many-groups", "viewer")):
         kubectl("create", "rolebinding", group, f"--clusterrole=agentguard-{role}", f"--group=oidc:{group}")
-    with shared_console(admin, kubectl.namespace) as console:
+    with behind_an_ingress(admin, values["console"]["url"]) as console:
         yield console
 
 

@@ -1,13 +1,11 @@
 """The example receiver, in a pod, hears from the operator."""
 
 import json
-import os
-from base64 import b64encode
 
 import pytest
 
-from tests.cluster.release import Release
-from tests.cluster.support import HELD, ROOT, pod_spec, resource
+from tests.cluster.configured.receiver import PATH
+from tests.cluster.support import HELD, pod_spec, resource
 from tests.cluster.test_diagnosis import unreachable
 from tests.cluster.test_emergency import emergency
 from tests.eventually import eventually
@@ -15,22 +13,11 @@ from tests.eventually import eventually
 pytestmark = pytest.mark.cluster
 
 OPERATOR = "deployment/agentguard-operator"
-PATH = "/part-that-is-secret"
 
 
 @pytest.fixture(scope="module")
-def heard(admin, kubectl):
+def heard(kubectl):
     """`heard(type)` is the data of each such notification whose signature held, about our namespace."""
-    secret = "whsec_" + b64encode(os.urandom(32)).decode()
-    receiver = pod_spec(
-        image=admin.get(OPERATOR)["spec"]["template"]["spec"]["containers"][0]["image"],  # it has the library
-        command=["python", "-c", (ROOT / "examples/notifications/receiver.py").read_text()],
-        env=[{"name": "WEBHOOK_SECRET", "value": secret}],
-        readinessProbe={"tcpSocket": {"port": 8080}, "periodSeconds": 1},
-    )
-    kubectl.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "receiver"}, "spec": receiver})
-    kubectl.wait("pod/receiver", "Ready")
-    url = f"http://{kubectl.status('pod/receiver')['podIP']}:8080{PATH}"
 
     def heard(kind, namespace=kubectl.namespace):
         lines = map(json.loads, kubectl("logs", "receiver").splitlines())
@@ -38,14 +25,7 @@ def heard(admin, kubectl):
             each["data"] for each in lines if (each["type"], each["data"]["namespace"]) == (kind, namespace)
         ]
 
-    name = kubectl.namespace
-    admin("create", "secret", "generic", name, f"--from-literal=url={url}", f"--from-literal=secret={secret}")
-    try:
-        with Release(admin).restored() as release:
-            release.install(f"notifications.existingSecret={name}", "notifications.format=json")
-            yield heard
-    finally:
-        admin("delete", "secret", name)
+    return heard
 
 
 @pytest.fixture(scope="module")

@@ -1,16 +1,10 @@
-"""Questions on a cluster: under each person's roles, with a mounted repository and a real MCP server.
-
-The release keeps the investigator's values afterwards. They name only this module's namespace.
-"""
+"""Questions on a cluster: under each person's roles, with a mounted repository and a real MCP server."""
 
 import json
-import subprocess
-from base64 import b64encode
 
 import pytest
 
-from tests.cluster.release import Release
-from tests.cluster.support import ROOT, pod_spec, resource
+from tests.cluster.support import resource
 from tests.cluster.test_diagnosis import diagnosis_of, unreachable
 from tests.eventually import eventually
 
@@ -23,87 +17,6 @@ RUNBOOKS = {
     "## Mitigation\nRestart CoreDNS, and fetch again.\n",
 }
 ALERT = "QueueBacklog is firing. What do I do?"
-SKILL = {
-    "version": "agentguard.skill.v1",
-    "name": "raise-ticket",
-    "description": "Opens a ticket.",
-    "instructions": "Say which ticket was opened.",
-    "tools": ["desk.open_ticket"],
-    "steps": [{"tool": "desk.open_ticket", "arguments": {"title": "Backlog"}, "essential": True}],
-    "sections": [{"name": "ticket", "title": {"en": "Ticket"}, "findings": ["result"]}],
-}
-
-
-def repository(folder):
-    """The files of a bare one, whose last commit changes a module that another imports."""
-
-    def commit(message, **files):
-        for name, text in files.items():
-            (folder / f"{name}.py").write_text(text)
-        git("add", ".")
-        git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message", message)
-
-    def git(*args):
-        subprocess.run(["git", "-C", folder, *args], check=True, capture_output=True)
-
-    git("init", "--template=")
-    commit("Begin", prices="def total():\n    return 1\n", checkout="from prices import total\n")
-    commit("Round the total", prices="def total():\n    return 2  # marmalade\n")
-    git("config", "core.bare", "true")
-    return {
-        str(each.relative_to(folder / ".git")): each for each in folder.glob(".git/**/*") if each.is_file()
-    }
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _configured(admin, kubectl, tmp_path_factory):
-    """The volumes are a ConfigMap's, since the test cluster has no storage class."""
-    name, files = f"investigator-{kubectl.namespace}", repository(tmp_path_factory.mktemp("shop"))
-    data = {f"git-{n}": b64encode(each.read_bytes()).decode() for n, each in enumerate(files.values())}
-    contents = {"binaryData": data, "data": {"skill": json.dumps(SKILL)}}
-    admin.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}} | contents)
-
-    image = admin.get("deployment/agentguard-worker")["spec"]["template"]["spec"]["containers"][0]["image"]
-    source = (ROOT / "tests/investigation/guarding/desk.py").read_text()
-    spec = pod_spec(
-        image=image,
-        command=["python", "-c", source, "0.0.0.0", "8000"],
-        readinessProbe={"tcpSocket": {"port": 8000}, "periodSeconds": 1},
-    )
-    kubectl.apply(
-        {
-            "apiVersion": "v1",
-            "kind": "Pod",
-            "metadata": {"name": "desk", "labels": {"app": "desk"}},
-            "spec": spec,
-        }
-    )
-    kubectl("expose", "pod/desk", "--port=8000")
-
-    def volume(items):
-        items = [{"key": key, "path": path} for key, path in items]
-        return {"configMap": {"name": name, "items": items, "optional": True}}
-
-    here, undo = [kubectl.namespace], {"tool": "close_ticket", "arguments": {"ticket": "${result.ticket}"}}
-    desk = {"name": "desk", "namespaces": here, "url": f"http://desk.{kubectl.namespace}.svc:8000/mcp"}
-    values = {
-        "volumes": {
-            "code": volume(zip(data, (f"shop/{path}" for path in files), strict=True)),
-            "skills": volume([("skill", "raise-ticket.yaml")]),
-        },
-        "repositories": [{"name": "shop", "namespaces": here, "path": "/mnt/code/shop"}],
-        "servers": [desk | {"tools": {"open_ticket": {"compensation": undo}}}],
-        "skills": "/mnt/skills",
-    }
-    settings = ("--reuse-values", "--set-json", f"investigator={json.dumps(values)}")
-    Release(admin)("upgrade", "agentguard", ROOT / "charts/agentguard", "--wait", "--timeout=4m", *settings)
-    workers = ("pods", "--selector", "app.kubernetes.io/component=worker")
-    eventually(
-        lambda: not any("deletionTimestamp" in each["metadata"] for each in admin.get(*workers)["items"])
-    )
-    kubectl.wait("pod/desk", "Ready")
-    yield
-    admin("delete", f"configmap/{name}")
 
 
 @pytest.fixture(scope="module")
