@@ -1,5 +1,8 @@
 """Requests that schemathesis makes from the API's schema, fitting or not, against a real stack."""
 
+import json
+from random import Random
+
 import pytest
 import requests
 import schemathesis
@@ -10,8 +13,9 @@ from schemathesis import GenerationMode, checks
 from agentguard.console.app import openapi
 from tests.console.failed_runs import rate_limited
 from tests.console.support import running_console
-from tests.hook.support import Agent, Guard
-from tests.properties.seeded import examples
+from tests.fuzz.mutation import mutated
+from tests.hook.support import POLICY, Agent, Guard
+from tests.properties.seeded import TIMES, examples
 
 pytestmark = pytest.mark.fuzz
 
@@ -26,6 +30,17 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+UPLOAD = {"source": "wiki", "files": [{"path": "pool.md", "text": "# Pool\n\nRestart it."}], "replace": True}
+QUESTION = {"text": "Is the pool full?", "skill": "runbook", "run": "", "revision": "", "inputs": {}}
+BODIES = {
+    "POST /documents": UPLOAD,
+    "PUT /documents/{document_id}": {"text": "Drain it.", "revision": 1},
+    "POST /investigations": {"question": QUESTION, "breakpoints": []},
+    "POST /investigations/{investigation_id}/restart": {"question": QUESTION},
+    "POST /policies/backtest": {"yaml": POLICY.read_text(), "runs": 1},
+    "POST /requests/{request_id}/verdict": {"digest": "0" * 64, "approve": False, "reason": "No."},
+    "POST /runs/{run_id}/diagnosis/confirmation": {"case_id": "case_0", "revision": 1, "root": "event 1"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -40,16 +55,13 @@ def ids(stack, console, tmp_path_factory):
     Guard(stack)
     agent = Agent(stack.env, tmp_path_factory.mktemp("workspace"))
     agent.send(agent.bash("echo held"))
-    failed, [request] = rate_limited(stack), console.get("/requests")["items"]
-    upload = {"source": "wiki", "files": [{"path": "pool.md", "text": "# Pool\n\nRestart it."}]}
+    failed, [request, *_] = rate_limited(stack), console.get("/requests")["items"]
     return {
         "run_id": failed,
         "case_id": failed,
         "request_id": request["id"],
-        "document_id": console.post("/documents", upload)["items"][0]["id"],
-        "investigation_id": console.post("/investigations", {"question": {"text": "Is the pool full?"}})[
-            "id"
-        ],
+        "document_id": console.post("/documents", UPLOAD)["items"][0]["id"],
+        "investigation_id": console.post("/investigations", {"question": QUESTION})["id"],
     }
 
 
@@ -73,3 +85,15 @@ def test_every_answer_fits_the_schema_and_none_is_a_fault(console, session, ids,
         case.call_and_validate(base_url=console.address, session=session, checks=CHECKS, timeout=60)
 
     ask()
+
+
+@pytest.mark.parametrize("label", BODIES)
+def test_no_odd_value_in_a_sound_body_causes_a_fault(console, ids, label):
+    """Schemathesis seldom gets past the first check, and sends nothing that UTF-8 or a double cannot hold."""
+    method, path = label.format(**ids).split()
+    sound, dice, faults = json.dumps(BODIES[label]).encode(), Random(1), {}
+    for body in filter(None, (mutated(sound, "json", dice, [sound]) for _ in range(8 * TIMES))):
+        answer = console.api.request(method, path, content=body, headers={"Content-Type": "application/json"})
+        if answer.is_server_error:
+            faults[body[:300]] = answer.text
+    assert not faults
