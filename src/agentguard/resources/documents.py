@@ -11,7 +11,7 @@ from agentguard.text import one_line
 MAX_MANIFEST_BYTES = 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
-_LONGEST_NUMBER = 1000  # characters; `1:1:1:...` is one, in base 60, and takes quadratic time
+_LONGEST_NUMBER = 1000  # characters; not every PyYAML bounds `1:1:1:...`, a number in base 60
 _TAG = "tag:yaml.org,2002:"
 
 
