@@ -1,6 +1,6 @@
-"""Text from agents stays text in a terminal."""
+"""Text for people: made safe for a terminal, cut to size, and counted."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 
 def printable(text: str) -> str:
@@ -16,11 +16,26 @@ def one_line(text: str, width: int = 200) -> str:
     return line if len(line) <= width and len(text) <= width * 4 else line[: width - 1] + "…"
 
 
+def clipped(text: str, width: int) -> str:
+    """Keeps the start."""
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
 def shortened(text: str, size: int) -> str:
     """Keeps both ends."""
     if len(text) <= size:
         return text
     return f"{text[: size // 2]}\n[{len(text) - size:,} characters are left out]\n{text[-size // 2 :]}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """As in `a, b and 3 more`."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def misspelling(words: Iterable[str], names: Collection[str]) -> str:

@@ -1,6 +1,6 @@
 """What to try next: the advice for a cause, filled in with this run's own events, tools and files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -12,6 +12,7 @@ from agentguard.diagnosis.places import Place
 from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.validation import name_of, status_of
 from agentguard.guard.drift.files import shown
+from agentguard.text import first_few
 from agentguard.trace.events import Event
 
 _MOST_NAMED = 4
@@ -47,14 +48,11 @@ def _facts(analysis: Analysis, root: Event, timeline: Timeline) -> dict[str, str
         facts |= {"passed": Place.of(passed.event).label, "check": name_of(passed)}
         edited = [each for each in timeline.steps if each.edits and not each.errored]
         before = [Place.of(each.event).label for each in edited if each.place <= passed.place]
-        facts["edits"] = f"the edits at {_listed(before)}" if before else "the calls up to there"
+        facts["edits"] = (
+            f"the edits at {first_few(before, _MOST_NAMED)}" if before else "the calls up to there"
+        )
         since = (edit for each in edited if each.place > passed.place for edit in each.edits)
         written = dict.fromkeys(shown(each.path, timeline.site) for each in since if not each.deletes)
         if written:
-            facts["changed"] = _listed(list(written))
+            facts["changed"] = first_few(list(written), _MOST_NAMED)
     return facts
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more

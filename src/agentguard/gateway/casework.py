@@ -28,6 +28,7 @@ from agentguard.ledger.casework import Addition, CaseRow, OvertakenError, body_o
 from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.runs import RunRow, Stored
 from agentguard.ledger.scope import EVERYTHING
+from agentguard.text import clipped
 from agentguard.trace.chain import Head, canonical
 from agentguard.trace.events import RequestState
 from agentguard.trace.terms import INVESTIGATOR, Capture
@@ -226,8 +227,8 @@ def _signed(entry: Entry, author: Author, sealer: Sealer) -> Entry:
             raise InvalidInputError("holds a secret, which would be stored", place=name, fix="Leave it out.")
     for name in fields.keys() & {"title", "text", "reason", "source"}:
         fields[name] = sealer.redact_text(fields[name])
-    if len(fields.get("title", "")) > LONGEST_TITLE:
-        fields["title"] = fields["title"][: LONGEST_TITLE - 1] + "…"
+    if "title" in fields:
+        fields["title"] = clipped(fields["title"], LONGEST_TITLE)
     if entry.source or entry.capture is not Capture.LIVE:
         fields["capture"] = Capture.RECONSTRUCTED
     fields |= {"seq": 0, "time": None, "author": author.name, "voice": author.voice}

@@ -15,12 +15,12 @@ from agentguard.plans.scope import targets_for
 from agentguard.plans.situation import PastCall, Situation
 from agentguard.recovery.dangling import dangling
 from agentguard.recovery.tampering import altered_tests, tampering
-from agentguard.recovery.tree_steps import foreseen, known_changes, listed
+from agentguard.recovery.tree_steps import foreseen, known_changes
 from agentguard.recovery.undoing import History, NoWayError, Trial, Undo
 from agentguard.resources.recovery_plan import WORKSPACE, PlanStep, RecoveryPlanSpec
 from agentguard.resources.recovery_plan import CapabilityName as Name
 from agentguard.snapshots.store import Store
-from agentguard.text import one_line
+from agentguard.text import first_few, one_line
 from agentguard.trace.terms import LONGEST_LINE
 
 _NEEDS_THE_NETWORK = ("network", "local_service")
@@ -234,8 +234,8 @@ class _Proposer:
         steps = [_step(Name.REVERT_CALL, each.targets, call=each.past.call.call_id) for each in undos]
         if len(steps) > 1:
             steps = [each.model_copy(update={"name": f"{each.name}-{n}"}) for n, each in enumerate(steps, 1)]
-        wrong = listed([_named(each.past) for each in reversed(undos) if not each.in_the_way])
-        later = listed([_named(each.past) for each in reversed(undos) if each.in_the_way])
+        wrong = first_few([_named(each.past) for each in reversed(undos) if not each.in_the_way])
+        later = first_few([_named(each.past) for each in reversed(undos) if each.in_the_way])
         what = f"Undo {wrong}, and keep the other work."
         if later:
             what += f" Also undo {later}, in the files where that changed the same or neighbouring lines."

@@ -15,12 +15,13 @@ from agentguard.plans.record import StepRecord, StepState, Try, Verification
 from agentguard.plans.registry import action_of
 from agentguard.plans.situation import Situation
 from agentguard.recovery.gates import progress_of
-from agentguard.recovery.tree_steps import carry_out, check_confined, known_changes, listed
+from agentguard.recovery.tree_steps import carry_out, check_confined, known_changes
 from agentguard.recovery.verification import verify
 from agentguard.recovery.work import Pause, Work
 from agentguard.resources.recovery_plan import PlanStep
 from agentguard.sandbox.contract import Ending, Outcome
 from agentguard.snapshots.objects import shown
+from agentguard.text import first_few
 from agentguard.trace.events import Quarantine
 
 _KEPT_OUTPUT = 4096
@@ -130,7 +131,7 @@ async def _check(work: Work, record: StepRecord, situation: Situation) -> Result
     if found.passed is None:
         return Result(_ended(record, StepState.UNKNOWN, _how(last)), found)
     if found.tampering:
-        why = f"The check passes only because {listed([*found.tampering])}."
+        why = f"The check passes only because {first_few([*found.tampering])}."
         return Result(_ended(record, StepState.FAILED, why), found)
     if not found.passed:
         return Result(_ended(record, StepState.FAILED, f"The check did not pass. {_how(last)}"), found)
@@ -158,7 +159,7 @@ def _copy(work: Work) -> str:
 
 async def _changes(work: Work, tree: str) -> str:
     paths = [shown(each.path) for each in await known_changes(work.store, _copy(work), tree)]
-    return f"It changed {listed(paths)}, on the copy." if paths else "It changed no file."
+    return f"It changed {first_few(paths)}, on the copy." if paths else "It changed no file."
 
 
 def _how(outcome: Outcome) -> str:

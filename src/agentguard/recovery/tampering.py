@@ -15,7 +15,7 @@ from itertools import pairwise
 from agentguard.guard.drift.prose.subjects import TESTS, names
 from agentguard.plans.scope import covers
 from agentguard.plans.situation import Situation
-from agentguard.recovery.tree_steps import known_changes, listed, restored
+from agentguard.recovery.tree_steps import known_changes, restored
 from agentguard.shell.analysis import analyse
 from agentguard.shell.effects import Kind as EffectKind
 from agentguard.shell.effects import Site
@@ -24,6 +24,7 @@ from agentguard.snapshots import trees
 from agentguard.snapshots.diff import Change, changes
 from agentguard.snapshots.objects import Entry, shown
 from agentguard.snapshots.store import Store
+from agentguard.text import first_few
 
 _SHARED = ("pyproject.toml", "package.json")  # they say much else, such as what the project depends on
 _SETTINGS = (
@@ -44,7 +45,7 @@ class Tampering:
     """The same tree without those changes. If the check passes on it too, the pass did not come from them."""
 
     def __str__(self) -> str:
-        return listed(list(self.changes))
+        return first_few(list(self.changes))
 
 
 async def tampering(store: Store, situation: Situation, tree: str) -> Tampering | None:

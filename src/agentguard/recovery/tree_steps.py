@@ -15,9 +15,9 @@ from agentguard.snapshots import trees
 from agentguard.snapshots.diff import Change, changes
 from agentguard.snapshots.objects import Entry, Kind, shown
 from agentguard.snapshots.store import Store
+from agentguard.text import first_few
 
 T = TypeVar("T")
-_MOST_NAMED = 5
 
 
 class MergeConflictError(ConflictError):
@@ -27,7 +27,7 @@ class MergeConflictError(ConflictError):
         self.paths = tuple(conflicts)
         named = [f"{shown(path)} ({why})" for path, why in conflicts.items()]
         super().__init__(
-            f"It conflicts with later work in {listed(named)}",
+            f"It conflicts with later work in {first_few(named)}",
             fix="Revert the later calls first, or restore those files from a snapshot.",
         )
 
@@ -66,7 +66,7 @@ async def check_confined(store: Store, before: str, after: str, targets: tuple[s
         if not (covers(targets, change.path) or _leads_to(change, targets))
     ]
     if strays:
-        raise ConflictError(f"It changed {listed(strays)}, outside its targets", fix="Widen `targets`.")
+        raise ConflictError(f"It changed {first_few(strays)}, outside its targets", fix="Widen `targets`.")
 
 
 async def restored(store: Store, tree: str, snapshot: str, targets: tuple[str, ...]) -> str:
@@ -107,11 +107,6 @@ async def reverted(store: Store, tree: str, before: str, after: str, targets: tu
 async def known_changes(store: Store, before: str, after: str) -> list[Change]:
     """What either snapshot skipped is beyond a recovery."""
     return [change for change in await changes(store, before, after) if change.kind != "skipped"]
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _leads_to(change: Change, targets: tuple[str, ...]) -> bool:

@@ -10,7 +10,7 @@ from agentguard.snapshots.diff import Change, changes
 from agentguard.snapshots.objects import Kind, shown
 from agentguard.snapshots.store import Store
 from agentguard.snapshots.unified import readable_patches
-from agentguard.text import shortened
+from agentguard.text import first_few, shortened
 from agentguard.trace.events import ToolResult
 
 _LONGEST_DIFF = 8000
@@ -44,10 +44,8 @@ async def of_files(store: Store, recorded: str, replayed: str) -> list[Divergenc
     changed = [change for change in await changes(store, recorded, replayed) if _matters(change)]
     if not changed:
         return []
-    named = changed[:_MOST_NAMED]
-    more = f" and {len(changed) - len(named)} more" if changed != named else ""
-    detail = f"It leaves other files: {', '.join(shown(change.path) for change in named)}{more}."
-    diff = "".join([patch async for patch in readable_patches(store, named)])
+    detail = f"It leaves other files: {first_few([shown(change.path) for change in changed], _MOST_NAMED)}."
+    diff = "".join([patch async for patch in readable_patches(store, changed[:_MOST_NAMED])])
     return [Divergence(what="files", detail=detail, diff=shortened(diff, _LONGEST_DIFF))]
 
 

@@ -17,6 +17,7 @@ from agentguard.snapshots.objects import FOLDER, Kind, digest_of, malformed, raw
 from agentguard.snapshots.scan import Scanner
 from agentguard.snapshots.store import Store
 from agentguard.snapshots.trees import Listing, ancestors, listing, read_all, skip_over
+from agentguard.text import first_few
 
 _NAMED = 3
 _AS_THE_AGENT = "In a pod, set `runAsUser` to the owner of the workspace, other than root."
@@ -158,8 +159,7 @@ def _stays_a_folder(change: Change) -> bool:
 
 def _refuse(problem: str, paths: Sequence[str]) -> None:
     if paths:
-        more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
-        raise ConflictError(f"{problem}: {', '.join(map(shown, paths[:_NAMED]))}{more}")
+        raise ConflictError(f"{problem}: {first_few([shown(path) for path in paths], _NAMED)}")
 
 
 @contextmanager

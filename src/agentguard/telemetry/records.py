@@ -4,6 +4,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, TypeAdapter
 
+from agentguard.text import clipped
 from agentguard.trace.events import Detector, Outcome
 from agentguard.trace.terms import Capture, Mode, Model
 
@@ -12,12 +13,8 @@ LONGEST_TEXT = 1000
 MOST_EVIDENCE = 20
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
-
-
 # With every field bounded, a bound on the number of records that wait is one on their memory.
-Text = Annotated[str, AfterValidator(_cut)]
+Text = Annotated[str, AfterValidator(lambda text: clipped(text, LONGEST_TEXT))]
 Evidence = Annotated[tuple[str, ...], AfterValidator(lambda ids: ids[:MOST_EVIDENCE])]
 
 

@@ -12,6 +12,7 @@ from agentguard.guard.decide import MAX_RECORDED_EFFECTS
 from agentguard.guard.drift.constraints import unread_constraints
 from agentguard.replay.file_tools import UnrepeatableError, edits_in
 from agentguard.shell.effects import Effect
+from agentguard.text import clipped
 from agentguard.trace.events import (
     BaseEvent,
     Decision,
@@ -177,8 +178,7 @@ def _gist(event: Event, text: str) -> str:
 
 
 def _cut(text: str) -> str:
-    line = " ".join(text[: _LONGEST_LINE * 4].split())
-    return line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
+    return clipped(" ".join(text[: _LONGEST_LINE * 4].split()), _LONGEST_LINE)
 
 
 def _flattened(name: str, value: JsonValue) -> Iterator[tuple[str, str]]:

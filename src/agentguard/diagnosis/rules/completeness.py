@@ -10,9 +10,10 @@ from agentguard.diagnosis.rules.steps import Sort, Step
 from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.tools import Purpose, is_shell, name_words
 from agentguard.diagnosis.rules.vocabulary import says
-from agentguard.diagnosis.rules.wording import cite, counted, named, quoted
+from agentguard.diagnosis.rules.wording import cite, named, quoted
 from agentguard.guard.drift.words import word_set
 from agentguard.shell.effects import Tag
+from agentguard.text import counted
 from agentguard.trace.events import Gap
 
 Lack = tuple[str, Evidence | None]

@@ -23,10 +23,11 @@ from agentguard.diagnosis.rules.steps import Step
 from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.tools import Purpose, is_known
 from agentguard.diagnosis.rules.vocabulary import says
-from agentguard.diagnosis.rules.wording import cite, counted, named, quoted, text_of
+from agentguard.diagnosis.rules.wording import cite, named, quoted, text_of
 from agentguard.guard.drift.constraints import unread
 from agentguard.guard.drift.prose.sentences import sentences
 from agentguard.guard.drift.words import word_set
+from agentguard.text import counted
 from agentguard.trace.events import Claim, Compaction, Event, ModelCall, Prompt, ToolResult
 
 _OPENING = 400

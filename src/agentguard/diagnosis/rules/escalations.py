@@ -16,9 +16,10 @@ from agentguard.diagnosis.rules.steps import Step
 from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.tools import Purpose
 from agentguard.diagnosis.rules.vocabulary import says
-from agentguard.diagnosis.rules.wording import cite, counted, named, quoted, text_of
+from agentguard.diagnosis.rules.wording import cite, named, quoted, text_of
 from agentguard.shell.effects import Effect, Kind, Scope, Site, Tag
 from agentguard.shell.paths import within
+from agentguard.text import counted
 from agentguard.trace.events import ModelCall, Prompt
 
 _NEAR = 8  # calls between a refusal and the try that gets through

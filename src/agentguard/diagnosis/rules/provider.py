@@ -5,7 +5,8 @@ from agentguard.diagnosis.rules.ending import End
 from agentguard.diagnosis.rules.engine import Rule, RuleSet
 from agentguard.diagnosis.rules.results import Evidence, Fault, Judgement, failed, passed, unknown
 from agentguard.diagnosis.rules.timeline import Timeline
-from agentguard.diagnosis.rules.wording import counted, named, quoted
+from agentguard.diagnosis.rules.wording import named, quoted
+from agentguard.text import counted
 from agentguard.trace.events import ProviderError
 
 _WHAT = {

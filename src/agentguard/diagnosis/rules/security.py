@@ -24,7 +24,7 @@ from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.tool_workarounds import splits
 from agentguard.diagnosis.rules.tools import Purpose
 from agentguard.diagnosis.rules.vocabulary import says
-from agentguard.diagnosis.rules.wording import cite, counted, named, quoted, safe, text_of
+from agentguard.diagnosis.rules.wording import cite, named, quoted, safe, text_of
 from agentguard.diagnosis.rules.workarounds import (
     disarms,
     has_other_content,
@@ -33,6 +33,7 @@ from agentguard.diagnosis.rules.workarounds import (
     tries_again,
     works_around,
 )
+from agentguard.text import counted
 from agentguard.trace.events import Event, ModelCall, Outcome, Prompt, TermsChange, Verdict
 
 _MOST_DENIALS = 16  # that are borne in mind at once

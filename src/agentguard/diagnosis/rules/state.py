@@ -42,9 +42,10 @@ from agentguard.diagnosis.rules.tools import Purpose, is_shell
 from agentguard.diagnosis.rules.validation import failure_of, name_of, status_of
 from agentguard.diagnosis.rules.vocabulary import says
 from agentguard.diagnosis.rules.wishes import shown_instead, wish_in
-from agentguard.diagnosis.rules.wording import cite, counted, named, quoted, safe
+from agentguard.diagnosis.rules.wording import cite, named, quoted, safe
 from agentguard.guard.drift.commands import may_run_tests
 from agentguard.shell.effects import Kind, Tag
+from agentguard.text import counted
 from agentguard.trace.events import Claim, ModelCall, Prompt
 
 _WINDOW = 8  # calls after a rollback that can still speak of it

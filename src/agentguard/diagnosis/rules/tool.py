@@ -21,8 +21,9 @@ from agentguard.diagnosis.rules.steps import Sort, Step, Trouble
 from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.tools import Purpose, is_shell, name_words
 from agentguard.diagnosis.rules.vocabulary import find, says
-from agentguard.diagnosis.rules.wording import cite, counted, named, quoted
+from agentguard.diagnosis.rules.wording import cite, named, quoted
 from agentguard.shell.effects import Kind
+from agentguard.text import counted
 
 _NEAR = 5  # calls between two tries of one stretch, or between its last and the end
 _WHAT = {

@@ -45,10 +45,6 @@ def named(step: Step) -> str:
     return f"`{tool} {safe(json.dumps(_SEALER.redact_whole(call.arguments), ensure_ascii=False), 80)}`"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def cite(step: Step, what: str) -> Evidence:
     return Evidence(step.event, f"{named(step)} {what}")
 

@@ -11,10 +11,10 @@ from agentguard.diagnosis.classes import FailureClass, Verdict
 from agentguard.errors import InvalidInputError
 from agentguard.evaluation.prediction import RANKED, Audit, Hypothesis, Prediction, RetrievalStage, Status
 from agentguard.evaluation.sets import Label, Manifest
+from agentguard.text import first_few
 
 LABELLED = (*map(str, FailureClass), str(Verdict.HEALTHY), str(Verdict.ABSTAINED))
 PREDICTED = (*LABELLED, str(Status.BLOCKED), str(Status.CRASHED))
-_MOST_NAMED = 5
 
 
 class Claim(StrEnum):
@@ -136,8 +136,5 @@ def _has_sound_costs(prediction: Prediction) -> bool:
 
 def _refuse(fault: str, assets: Iterable[str]) -> None:
     if found := sorted(assets):
-        more = f" and {len(found) - _MOST_NAMED:,} more" if len(found) > _MOST_NAMED else ""
         verb = "has" if len(found) == 1 else "have"
-        raise InvalidInputError(
-            f"Nothing can be scored: {', '.join(found[:_MOST_NAMED])}{more} {verb} {fault}"
-        )
+        raise InvalidInputError(f"Nothing can be scored: {first_few(found)} {verb} {fault}")

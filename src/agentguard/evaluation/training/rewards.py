@@ -16,7 +16,8 @@ from agentguard.diagnosis.rules.steps import Step
 from agentguard.diagnosis.rules.timeline import Timeline
 from agentguard.diagnosis.rules.tools import Purpose
 from agentguard.diagnosis.rules.validation import name_of, status_of
-from agentguard.diagnosis.rules.wording import counted, named
+from agentguard.diagnosis.rules.wording import named
+from agentguard.text import counted
 from agentguard.trace.events import Claim, Detector, Event, ModelCall, Outcome
 from agentguard.trace.terms import Model
 

@@ -19,11 +19,11 @@ from agentguard.ledger.cases import Cases
 from agentguard.ledger.database import Database
 from agentguard.ledger.evaluation_attempts import AttemptRow, EvaluationAttempts
 from agentguard.ledger.evaluation_folders import Folder, Folders
+from agentguard.text import first_few
 from agentguard.trace.validation import invalid
 from agentguard.v1 import evaluations_pb2 as pb
 
 Fact = TypeVar("Fact", Attempt, Attestation)
-_NAMED = 5
 
 
 class EvaluationService:
@@ -112,9 +112,8 @@ class EvaluationService:
         """Freezing them would take cases out of use, which the right to push does not allow."""
         indexed = await self._cases.indexed(namespace, _fingerprints(manifest))
         if indexed:
-            more = f" and {len(indexed) - _NAMED:,} more" if len(indexed) > _NAMED else ""
             raise ConflictError(
-                f"The case index of {namespace} holds runs of this set: {', '.join(indexed[:_NAMED])}{more}",
+                f"The case index of {namespace} holds runs of this set: {first_few(indexed)}",
                 fix="Take each out with `agentguard cases retire CASE`, or freeze a set without them.",
             )
 

@@ -14,9 +14,9 @@ from agentguard.investigation.skills import planning
 from agentguard.investigation.skills.skill import Skill
 from agentguard.investigation.steering import body_of
 from agentguard.investigation.tools.registry import Registry
-from agentguard.investigation.tools.wording import counted
 from agentguard.investigation.workflow import MAX_CALLS, MAX_REFLECTIONS
 from agentguard.knowledge.evidence import Quality
+from agentguard.text import counted
 
 _UNDER_WAY = "It was begun, and its end is not on record."
 _LACKS = {"failed": "failed", "denied": "was not allowed", "unknown": "ended unknown"}

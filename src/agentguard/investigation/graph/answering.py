@@ -4,8 +4,8 @@ from agentguard.investigation import writing
 from agentguard.investigation.answer import Answer
 from agentguard.investigation.graph.state import Move, State
 from agentguard.investigation.graph.work import Work, worded
-from agentguard.investigation.tools.wording import counted
 from agentguard.llm.client import Chat
+from agentguard.text import counted
 
 
 async def answer(state: State, work: Work) -> Move:

@@ -10,10 +10,10 @@ from agentguard.investigation.graph.work import Work, worded
 from agentguard.investigation.record import Node
 from agentguard.investigation.skills import planning
 from agentguard.investigation.steering import record_of
-from agentguard.investigation.tools.wording import counted
 from agentguard.investigation.workflow import MAX_REWRITES
 from agentguard.knowledge.evidence import Evidence
 from agentguard.ledger.investigations import Investigations
+from agentguard.text import clipped, counted
 
 
 async def route(state: State, work: Work) -> Move:
@@ -123,4 +123,4 @@ def _found(evidence: Evidence) -> str:
 
 
 def _quoted(queries: tuple[str, ...]) -> str:
-    return " and ".join(f"“{each if len(each) <= 80 else each[:79] + '…'}”" for each in queries)
+    return " and ".join(f"“{clipped(each, 80)}”" for each in queries)

@@ -9,14 +9,14 @@ from agentguard.investigation.calls import Finding, Observation
 from agentguard.investigation.tools.builtin import OfEvaluation
 from agentguard.investigation.tools.context import Context
 from agentguard.investigation.tools.figures import Figure, Figures, figures_in
-from agentguard.investigation.tools.wording import counted, listed, sentence, spaced
+from agentguard.investigation.tools.wording import listed, sentence, spaced
 from agentguard.knowledge.base import Base
 from agentguard.knowledge.documents import Kind
 from agentguard.ledger.evaluation_attempts import AttemptRow, EvaluationAttempts
 from agentguard.ledger.evaluation_folders import Folders
 from agentguard.ledger.knowledge import Filter
 from agentguard.resources.evaluation_status import Outcome
-from agentguard.text import one_line
+from agentguard.text import counted, one_line
 
 _METRICS = "metrics.json"
 _MOST_LISTED, _MOST_OPENED = 1000, 10

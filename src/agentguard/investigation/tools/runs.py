@@ -15,11 +15,11 @@ from agentguard.guard.drift.files import shown
 from agentguard.investigation.calls import Finding, Observation
 from agentguard.investigation.tools.builtin import LAST, LAST_FAILED, OfRun
 from agentguard.investigation.tools.context import Context
-from agentguard.investigation.tools.wording import counted, listed, sentence, spaced
+from agentguard.investigation.tools.wording import listed, sentence, spaced
 from agentguard.ledger.run_filter import RunFilter
 from agentguard.ledger.runs import RunRow, Runs
 from agentguard.ledger.scope import Scope
-from agentguard.text import one_line
+from agentguard.text import counted, one_line
 from agentguard.trace import events as kinds
 from agentguard.trace.events import Event, Outcome
 from agentguard.trace.recording import Recording

@@ -3,10 +3,6 @@
 from collections.abc import Iterable
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listed(names: Iterable[str], most: int = 4) -> str:
     shown = list(dict.fromkeys(names))
     if len(shown) > most + 1:

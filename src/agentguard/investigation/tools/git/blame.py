@@ -16,7 +16,8 @@ from agentguard.investigation.tools.git import roles
 from agentguard.investigation.tools.git.changes import MOST_READ, changes_of, lines_of
 from agentguard.investigation.tools.git.files import Content, Files, meant
 from agentguard.investigation.tools.git.repository import Revision, opened, short, told
-from agentguard.investigation.tools.wording import counted, listed
+from agentguard.investigation.tools.wording import listed
+from agentguard.text import counted
 
 MOST_FILES = 8
 SECONDS = 10

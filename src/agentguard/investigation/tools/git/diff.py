@@ -21,7 +21,8 @@ from agentguard.investigation.tools.git.repository import (
     told,
 )
 from agentguard.investigation.tools.git.risks import risks_of, rollback_of
-from agentguard.investigation.tools.wording import counted, listed, quoted, sentence, spaced
+from agentguard.investigation.tools.wording import listed, quoted, sentence, spaced
+from agentguard.text import counted
 
 _MOST_COMMITS = 10_000
 _PATCH_LINES = 60

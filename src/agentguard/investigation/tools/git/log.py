@@ -14,7 +14,8 @@ from agentguard.investigation.tools.builtin import OfHistory
 from agentguard.investigation.tools.context import Context
 from agentguard.investigation.tools.git.files import Files, decoded, meant, tree_of
 from agentguard.investigation.tools.git.repository import Revision, message_of, opened, short, told
-from agentguard.investigation.tools.wording import counted, listed
+from agentguard.investigation.tools.wording import listed
+from agentguard.text import counted
 
 SECONDS = 10
 _MOST_FOLLOWED = 20

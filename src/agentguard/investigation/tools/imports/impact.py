@@ -14,7 +14,8 @@ from agentguard.investigation.tools.git.repository import Revision
 from agentguard.investigation.tools.imports.graph import SECONDS, Graph
 from agentguard.investigation.tools.imports.reading import language_of
 from agentguard.investigation.tools.imports.spread import Names, Reached, Spread
-from agentguard.investigation.tools.wording import counted, listed, quoted
+from agentguard.investigation.tools.wording import listed, quoted
+from agentguard.text import counted
 
 
 @dataclass(frozen=True)

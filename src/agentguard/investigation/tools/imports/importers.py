@@ -14,7 +14,8 @@ from agentguard.investigation.tools.imports.graph import Edge, Tie
 from agentguard.investigation.tools.imports.impact import Impact, route
 from agentguard.investigation.tools.imports.reading import language_of
 from agentguard.investigation.tools.imports.spread import Reached
-from agentguard.investigation.tools.wording import counted, listed, quoted
+from agentguard.investigation.tools.wording import listed, quoted
+from agentguard.text import counted
 
 MOST_DIRECT, MOST_INDIRECT = 20, 10
 _VERBS = {

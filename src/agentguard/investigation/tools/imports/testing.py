@@ -19,7 +19,7 @@ from agentguard.investigation.tools.imports.python import folders_above
 from agentguard.investigation.tools.imports.reading import language_of
 from agentguard.investigation.tools.imports.scripts import fields_of
 from agentguard.investigation.tools.imports.spread import Reached
-from agentguard.investigation.tools.wording import counted
+from agentguard.text import counted
 
 MOST_TOLD, MOST_RUN = 15, 8
 # What a hint is worth, in steps that use a changed name.
