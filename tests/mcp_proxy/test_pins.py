@@ -1,4 +1,6 @@
+import errno
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -85,8 +87,8 @@ def test_pins_may_be_saved_by_any_editor(tmp_path):
     assert Pins(tmp_path / "pins.json").read() == {"a": {"title": "é"}}
 
 
-def test_pins_that_cannot_be_written_hold_in_memory(tmp_path):
-    (tmp_path / ".pins.json.draft").mkdir()
+def test_pins_that_cannot_be_written_hold_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
     pins = Pins(tmp_path / "pins.json")
     pins.add({"a": {"title": "first"}})
     assert pins.add({"a": {"title": "second"}, "b": {}}) == {"a": {"title": "first"}, "b": {}}

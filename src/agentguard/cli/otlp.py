@@ -13,9 +13,9 @@ import click
 from agentguard.cli.options import json_option
 from agentguard.cli.output import print_json
 from agentguard.errors import ConflictError, InvalidInputError, UnavailableError
+from agentguard.files import write_once
 from agentguard.home import Home
 from agentguard.laptop.daemon import accepts
-from agentguard.laptop.layout import write_once
 from agentguard.sidecar.otlp.receiver import LOOPBACK, PATH
 from agentguard.sidecar.otlp.switch import Switch
 
@@ -78,7 +78,7 @@ def _switched_on(home: Home) -> Switch:
     with socket.create_server((LOOPBACK, 0)) as one, socket.create_server((LOOPBACK, 0)) as other:
         ports = {"grpc_port": one.getsockname()[1], "http_port": other.getsockname()[1]}
     if Switch.of(home) is None:
-        write_once(home.otlp_settings, Switch(**ports, key=secrets.token_hex(32)).model_dump_json())
+        write_once(home.otlp_settings, Switch(**ports, key=secrets.token_hex(32)).model_dump_json().encode())
     switch = Switch.of(home)
     assert switch
     return switch

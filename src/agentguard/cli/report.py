@@ -18,6 +18,7 @@ from agentguard.console.report.contents import Contents, of_ledger, of_recording
 from agentguard.console.report.page import EMBEDS, page_of
 from agentguard.diagnosis.cases.asking import Finder
 from agentguard.errors import InvalidInputError
+from agentguard.files import write_output
 from agentguard.text import one_line
 
 
@@ -79,7 +80,8 @@ def _from_ledger(target: str, *, diffs: bool) -> Contents:
 
 
 def _write(contents: Contents, out: Path, as_json: bool) -> None:
-    size = out.write_bytes(page_of(contents))
+    write_output(out, page := page_of(contents))
+    size = len(page)
     for note in contents.notes:
         click.echo(f"note: {one_line(note, 2000)}", err=True)
     if as_json:

@@ -5,7 +5,6 @@ read together. So neither a copy of the set nor a new home starts it afresh. One
 and would not merge in git.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
@@ -20,6 +19,7 @@ from agentguard.diagnosis.cases.frozen import FrozenRuns
 from agentguard.errors import ConflictError
 from agentguard.evaluation.sets import FrozenSet, Manifest
 from agentguard.evaluation.sets.manifest import MANIFEST
+from agentguard.files import write_once
 from agentguard.home import Home
 from agentguard.trace.terms import Model
 from agentguard.trace.validation import invalid
@@ -146,15 +146,15 @@ class History:
         self._take_home()
         if self._beside:
             with suppress(OSError):  # a set may lie where nothing can be written
-                fact = _write_once(self._beside / name, fact)
-        return _write_once(self._own / name, fact)
+                fact = _settled(self._beside / name, fact)
+        return _settled(self._own / name, fact)
 
     def _take_home(self) -> None:
         """A set may have been frozen elsewhere. From its first use on, this home knows its runs too."""
         if not (self._own / MANIFEST).exists():
             manifest = self._frozen.manifest
             FrozenRuns(self._home).add(self._digest, (asset.fingerprint for asset in manifest.assets))
-            _write_once(self._own / MANIFEST, manifest)
+            _settled(self._own / MANIFEST, manifest)
 
 
 def tried_sets(home: Home, manifest: Manifest) -> dict[str, Manifest]:
@@ -168,19 +168,10 @@ def _folder_in(home: Home, digest: str) -> Path:
     return home.path / "evaluation" / digest
 
 
-def _write_once(path: Path, fact: M) -> M:
-    """Gives what the file holds, whoever wrote it. Unlike a rename, a link never replaces a file."""
+def _settled(path: Path, fact: M) -> M:
+    """Gives what the file holds, whoever wrote it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{token_hex(8)}")
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(fact.model_dump_json(indent=1) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        with suppress(FileExistsError):
-            os.link(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_once(path, f"{fact.model_dump_json(indent=1)}\n".encode(), mode=None)
     return _parsed(path, type(fact))
 
 

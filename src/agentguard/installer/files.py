@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 
 from agentguard.adapters.settings import ClientSettings
 from agentguard.errors import InvalidInputError
+from agentguard.files import write_whole
 from agentguard.installer.json_text import without_comments
-from agentguard.laptop.layout import replace_privately
 from agentguard.trace.chain import Document
 
 MAX_SETTINGS_BYTES = 2**20
@@ -86,7 +86,7 @@ def write_text(path: Path, text: str) -> bool:
     old = path.stat() if path.exists() else None
     if old and read_text(path) == text and not old.st_mode & WRITABLE_BY_OTHERS:
         return False
-    replace_privately(path, text)
+    write_whole(path, text.encode())
     if old:
         path.chmod(stat.S_IMODE(old.st_mode) & ~WRITABLE_BY_OTHERS)
         if os.geteuid() == 0:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentguard.errors import ConflictError, InvalidInputError, NotPermittedError
+from agentguard.files import write_once
 from agentguard.home import Home
 
 LAYOUT_VERSION = 1
@@ -29,9 +30,9 @@ def prepare(home: Home) -> None:
     home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(home.path.iterdir()):  # a folder that has other uses keeps its mode
         home.path.chmod(0o700)
-    write_once(home.layout_marker, f"{LAYOUT_VERSION}\n")
+    write_once(home.layout_marker, f"{LAYOUT_VERSION}\n".encode())
     for secret in (home.people_token, home.digest_key):
-        write_once(secret, secrets.token_hex(32))
+        write_once(secret, secrets.token_hex(32).encode())
     for folder in (home.logs, home.pids):
         folder.mkdir(mode=0o700, exist_ok=True)
 
@@ -87,32 +88,6 @@ def remove_sockets(home: Home) -> None:
         shutil.rmtree(home.sockets)
     if (home.path / "run").is_symlink():
         (home.path / "run").unlink()
-
-
-def replace_privately(path: Path, text: str) -> None:
-    _draft(path, text).replace(path)
-
-
-def write_once(path: Path, text: str) -> None:
-    """A hard link never replaces a file, and never shows half of one."""
-    if not path.exists():
-        draft = _draft(path, text)
-        with suppress(FileExistsError):
-            path.hardlink_to(draft)
-        draft.unlink()
-
-
-def _draft(path: Path, text: str) -> Path:
-    descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
-    try:
-        with open(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(descriptor)
-    except OSError as error:
-        os.unlink(name)
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    return Path(name)
 
 
 def _links_to_own_name(home: Home) -> bool:

@@ -9,9 +9,10 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from agentguard.errors import AgentGuardError, InvalidInputError
+from agentguard.files import write_whole
 from agentguard.home import Home, cache_root
 from agentguard.laptop.database_url import VARIABLE, own_server
-from agentguard.laptop.layout import home_id, replace_privately
+from agentguard.laptop.layout import home_id
 from agentguard.laptop.parts import PYTHON_MODULE
 
 SUPERVISOR_COMMAND = (*PYTHON_MODULE, "agentguard.laptop")
@@ -67,9 +68,9 @@ class Service(ABC):
         kept |= {VARIABLE: own_server(), "XDG_CACHE_HOME": str(cache_root())}
         kept["PATH"] = os.pathsep.join(os.get_exec_path())  # a check runs with the user's own programs
         kept.pop("AGENTGUARD_HOME", None)
-        replace_privately(self.home.service_settings, json.dumps({"environment": kept}))
+        write_whole(self.home.service_settings, json.dumps({"environment": kept}).encode())
         self.file.parent.mkdir(parents=True, exist_ok=True)
-        replace_privately(self.file, definition)
+        write_whole(self.file, definition.encode())
         self.file.chmod(0o644)
 
     def remove(self) -> None:

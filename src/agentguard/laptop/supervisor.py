@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, field
 
 from agentguard.errors import AgentGuardError
+from agentguard.files import write_whole
 from agentguard.home import Home
 from agentguard.laptop import layout
 from agentguard.laptop.daemon import wait_until
@@ -41,7 +42,7 @@ class Report:
         return None
 
     def write(self, home: Home) -> None:
-        layout.replace_privately(home.supervisor_report, json.dumps(asdict(self)))
+        write_whole(home.supervisor_report, json.dumps(asdict(self)).encode())
 
 
 @dataclass

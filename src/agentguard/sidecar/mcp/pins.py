@@ -10,6 +10,7 @@ import structlog
 from pydantic import BaseModel, ValidationError
 
 from agentguard.errors import InvalidInputError
+from agentguard.files import write_whole
 from agentguard.sidecar.mcp.messages import Fields
 from agentguard.trace.validation import invalid
 
@@ -63,7 +64,8 @@ class Pins:
             try:
                 fcntl.flock(folder, fcntl.LOCK_EX)
                 pins = new | self.read() | moved
-                self._replace(json.dumps({"format": FORMAT, "tools": pins}, indent=1, sort_keys=True))
+                text = json.dumps({"format": FORMAT, "tools": pins}, indent=1, sort_keys=True)
+                write_whole(self._path, f"{text}\n".encode(), mode=None)
             finally:
                 os.close(folder)
             self._unsaved = {}
@@ -73,10 +75,3 @@ class Pins:
             self._unsaved |= {name: new[name] for name in new.keys() - stored.keys()} | moved
             pins = stored | self._unsaved
         return pins
-
-    def _replace(self, text: str) -> None:
-        draft = self._path.with_name(f".{self._path.name}.draft")
-        with draft.open("w") as file:
-            print(text, file=file, flush=True)
-            os.fsync(file.fileno())
-        draft.replace(self._path)

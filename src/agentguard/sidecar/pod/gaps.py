@@ -7,8 +7,8 @@ import structlog
 from pydantic import TypeAdapter
 
 from agentguard.errors import AgentGuardError, UnavailableError
+from agentguard.files import write_whole
 from agentguard.sidecar.framing import HookCall
-from agentguard.sidecar.pod.host import write_whole
 from agentguard.sidecar.relay import DIALECTS
 from agentguard.sidecar.sessions import Sessions
 from agentguard.trace.events import Gap, new_id

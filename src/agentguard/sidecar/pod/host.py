@@ -7,6 +7,7 @@ from secrets import token_bytes
 
 from agentguard.adapters.claude_code.settings import CLAUDE_CODE_SETTINGS
 from agentguard.adapters.handlers import Wiring
+from agentguard.files import write_whole
 from agentguard.kube.pod import Layout, PodSettings
 from agentguard.sidecar.framing import HookCall
 from agentguard.sidecar.sessions import Opening
@@ -24,6 +25,7 @@ class PodHost:
         """After a restart it is all there, and the mode last heard is newer than the pod's own."""
         layout, key = self._layout, self._layout.private / "digest.key"
         if not key.exists():
+            layout.hook.parent.mkdir(exist_ok=True)
             write_whole(layout.hook, layout.shipped_hook.read_bytes(), 0o555)
             wiring = Wiring(str(layout.hook), None, self._settings.wait_seconds)
             write_whole(layout.claude_code_settings, CLAUDE_CODE_SETTINGS.managed(wiring).encode(), 0o444)
@@ -60,13 +62,3 @@ class PodHost:
             return ""
         ours = Path(os.path.realpath(self._layout.workspace / theirs.relative_to(shared)))
         return str(ours) if ours.is_relative_to(self._layout.workspace) else ""  # the agent makes the links
-
-
-def write_whole(path: Path, content: bytes, permissions: int = 0o600) -> None:
-    """A kill leaves the old file or the new."""
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.unlink(missing_ok=True)
-    draft.write_bytes(content)
-    draft.chmod(permissions)
-    draft.replace(path)

@@ -7,8 +7,8 @@ import structlog
 from lightkube import AsyncClient
 
 from agentguard.errors import AgentGuardError, UnavailableError
+from agentguard.files import write_whole
 from agentguard.kube.api import trust_bundle
-from agentguard.sidecar.pod.host import write_whole
 
 _FRESH_SECONDS = 3
 log = structlog.get_logger()
