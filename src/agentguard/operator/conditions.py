@@ -9,6 +9,7 @@ from agentguard.text import one_line
 from agentguard.trace.chain import Document
 
 _LONGEST_MESSAGE = 700
+_LONGEST_SENTENCE = 300
 _STATUS = {True: "True", False: "False", None: "Unknown"}
 
 
@@ -57,6 +58,10 @@ def cut(text: str, size: int) -> str:
     while len(json.dumps(text)) - 2 + 5 * sum(map(text.count, "<>&")) > size:  # Go escapes those three
         text = text[: len(text) * 9 // 10]
     return text
+
+
+def sentence(text: str) -> str:
+    return cut(one_line(text, _LONGEST_SENTENCE), _LONGEST_SENTENCE)
 
 
 def stamp(time: datetime) -> str:

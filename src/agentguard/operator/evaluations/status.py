@@ -4,13 +4,11 @@ import json
 
 from agentguard.evaluation.runner.record import RunRecord
 from agentguard.ledger.evaluations import Evaluation
-from agentguard.operator.conditions import Finding, conditions, cut
+from agentguard.operator.conditions import Finding, conditions, sentence
 from agentguard.resources.evaluation_status import MAX_GATES, Outcome, Progress
-from agentguard.text import one_line
 from agentguard.trace.chain import Document
 
 _ENDINGS = ("Sealed", "Adjudicated", "Succeeded")
-_LONGEST_SENTENCE = 300
 
 
 def waiting(document: Document, why: Finding) -> Document:
@@ -34,7 +32,9 @@ def status_of(
     gated = Finding(True, "Passed") if evaluation.attempt else findings["Succeeded"]
     status = conditions(document, GatesPassed=gated, **findings) | {"phase": phase, "job": job}
     if gates := json.loads(evaluation.gates):
-        status["gates"] = [{name: _short(text) for name, text in each.items()} for each in gates[:MAX_GATES]]
+        status["gates"] = [
+            {name: sentence(text) for name, text in each.items()} for each in gates[:MAX_GATES]
+        ]
     if evaluation.record:
         status |= _attempt(RunRecord.model_validate_json(evaluation.record), evaluation.earlier or 0)
     if outcome:
@@ -59,7 +59,3 @@ def _attempt(record: RunRecord, earlier: int) -> Document:
         "profile": attempt.profile_digest,
         "attempt": {"id": attempt.id, "kind": str(attempt.kind), "why": attempt.why, "earlier": earlier},
     }
-
-
-def _short(sentence: str) -> str:
-    return cut(one_line(sentence, _LONGEST_SENTENCE), _LONGEST_SENTENCE)

@@ -3,13 +3,10 @@
 from pydantic.alias_generators import to_pascal
 
 from agentguard.ledger.requests import HoldRow
-from agentguard.operator.conditions import Finding, conditions, cut, stamp
+from agentguard.operator.conditions import Finding, conditions, sentence, stamp
 from agentguard.plans.record import Phase, Plan
 from agentguard.resources.status import MAX_LISTED
-from agentguard.text import one_line
 from agentguard.trace.chain import Document
-
-_LONGEST_SENTENCE = 300
 
 
 def refused(document: Document, why: Finding) -> Document:
@@ -73,7 +70,7 @@ def _step(plan: Plan, name: str) -> Document:
     return _set(
         name=name,
         state=str(step.state),
-        detail=_short(step.detail),
+        detail=sentence(step.detail),
         attempts=len(step.attempts) or None,
         exitCode=step.attempts[-1].exit_code if step.attempts else None,
         successor=step.successor,
@@ -86,8 +83,4 @@ def _set(**fields: object) -> Document:
 
 
 def _few(sentences: tuple[str, ...]) -> list[str]:
-    return [_short(each) for each in sentences[:MAX_LISTED]]
-
-
-def _short(sentence: str) -> str:
-    return cut(one_line(sentence, _LONGEST_SENTENCE), _LONGEST_SENTENCE)
+    return [sentence(each) for each in sentences[:MAX_LISTED]]
