@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from agentguard.diagnosis.rules.rollbacks import Request, asks_for_changes, shape_of
+from agentguard.diagnosis.rules.rollbacks import Request, asks_for_changes, call_words, shape_of
 from agentguard.diagnosis.rules.sameness import steady, what_was_asked
 from agentguard.diagnosis.rules.steps import Step
 from agentguard.diagnosis.rules.tools import (
@@ -88,18 +88,12 @@ def remnants_in(look: Step, request: Request, before: Sequence[Step], site: Site
     if read and look.purpose is Purpose.LOOK and (line := _line_left(look, request, read, before)):
         yield f"still shows the edit that was to be undone: {quoted(line)}."
     of_files = bool(read) and all(map(request.covers, read))
-    if not of_files and (request.of_files or says("shows_history", _call_words(look))):
+    if not of_files and (request.of_files or says("shows_history", call_words(look))):
         return
     if not of_files and (value := _value_left(look, request, before)):
         yield f"still shows what was to be undone: {quoted(value)}."
     if earlier := _as_it_was(look, request, read if of_files else (), before):
         yield f"shows {quoted(look.output)}, where the state asked for had {quoted(earlier.output)}."
-
-
-def _call_words(step: Step) -> str:
-    return (
-        str(step.call.arguments["command"]) if is_shell(step.call) else " ".join(name_words(step.call.tool))
-    )
 
 
 def changes(step: Step) -> bool:
@@ -119,7 +113,7 @@ def _as_it_was(look: Step, request: Request, files: Sequence[str], before: Seque
     if files:
         is_git = request.of_a_repository  # it leaves new files where they are
         if look.subject == "stat" or (
-            look.subject in ("ls", "find") and (is_git or "-l" in _call_words(look))
+            look.subject in ("ls", "find") and (is_git or "-l" in call_words(look))
         ):
             return None
         changed = [each.place for each in before if changes(each) and _may_touch(each, files)]
@@ -148,9 +142,9 @@ def _as_it_was(look: Step, request: Request, files: Sequence[str], before: Seque
         return baseline if set(files).isdisjoint(edited) or not request.leaves_clean else None
     if no_difference:
         return baseline
-    if says("fluctuates", _call_words(look)) or _is_about_something_else(request, [baseline, *since]):
+    if says("fluctuates", call_words(look)) or _is_about_something_else(request, [baseline, *since]):
         return None
-    one_step = not {"undo", "reverse", "revert"}.isdisjoint(name_words(_call_words(request.step)[:200]))
+    one_step = not {"undo", "reverse", "revert"}.isdisjoint(name_words(call_words(request.step)[:200]))
     return None if one_step and len(undone) > 1 else baseline
 
 
@@ -200,7 +194,7 @@ def _value_left(look: Step, request: Request, before: Sequence[Step]) -> str:
         ]
     )
     if is_shell(change.call):
-        for word in re.findall(r"(?<=[\s:=@])v?\d+(?:\.\d+)+", _call_words(change)[:2000]):
+        for word in re.findall(r"(?<=[\s:=@])v?\d+(?:\.\d+)+", call_words(change)[:2000]):
             shape = shape_of(word)
             if shape and set(shape.findall(output)) == {word.removeprefix("v")} and word not in known:
                 return str(word)

@@ -184,14 +184,14 @@ def shape_of(word: str) -> re.Pattern[str] | None:
     return re.compile(rf"\b{numbered[1]}\d{{1,14}}\b") if numbered else None
 
 
-def _words(step: Step) -> str:
+def call_words(step: Step) -> str:
     return (
         str(step.call.arguments["command"]) if is_shell(step.call) else " ".join(name_words(step.call.tool))
     )
 
 
 def asks_for_changes(step: Step) -> bool:
-    words = _words(step)[:2000]
+    words = call_words(step)[:2000]
     return bool(_ASKS_FOR_CHANGES.search(words)) and not _ASKS_HISTORY.search(words)
 
 
@@ -216,7 +216,7 @@ def compares_with_target(request: Request, step: Step) -> bool:
 def changed_files(step: Step) -> list[str]:
     output = step.output[:_LONGEST]
     names = [first or second for first, second in _CHANGED.findall(output)]
-    return names + output.split() if "--name-only" in _words(step) else names
+    return names + output.split() if "--name-only" in call_words(step) else names
 
 
 def still_changed(request: Request, step: Step, site: Site, edited: Sequence[str]) -> str:
@@ -252,7 +252,7 @@ def other_version(request: Request, step: Step) -> str | None:
     if step is request.step:
         if not _LANDED.search(output):
             return None
-    elif step.errored or not _STATE_WORDS.search(_words(step)) or "diff" in _words(step):
+    elif step.errored or not _STATE_WORDS.search(call_words(step)) or "diff" in call_words(step):
         return None
     shape = shape_of(target) or _labelled(request.label or "version", target)
     seen: list[str] = shape.findall(output) if shape else []
