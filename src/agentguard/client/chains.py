@@ -16,6 +16,5 @@ def export_lines(people: BasePeople, run: Run) -> Iterator[str]:
     yield from (event_line(stored.body, stored.hash) for stored in events)
 
 
-def verified_events(people: BasePeople, run_id: str) -> list[Event]:
-    run = people.run(run_id)
+def verified_events(people: BasePeople, run: Run) -> list[Event]:
     return list(read_verified(export_lines(people, run), name=run.id)[1])

@@ -42,7 +42,7 @@ class LatestRuns:
             if time.monotonic() > deadline:
                 return
             try:
-                events = verified_events(self._people, run.id) if run.events <= MAX_EVENTS else None
+                events = verified_events(self._people, run) if run.events <= MAX_EVENTS else None
             except (BrokenChainError, NotFoundError):
                 events = None
             if events:

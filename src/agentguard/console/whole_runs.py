@@ -14,10 +14,11 @@ class WholeRuns:
         self._people, self._command, self._events = people, command, 0
 
     def read(self, run_id: str) -> list[Event]:
-        self._events += self._people.run(run_id).events
+        run = self._people.run(run_id)
+        self._events += run.events
         if self._events > MAX_EVENTS:
             raise InvalidInputError(
                 f"This takes over {MAX_EVENTS:,} events, which is more than the console reads at once",
                 fix=f"Use `{self._people.spelled(self._command)}`.",
             )
-        return verified_events(self._people, run_id)
+        return verified_events(self._people, run)

@@ -70,7 +70,7 @@ class Examiner:
 
     def _is_frozen(self, reference: str) -> bool:
         if reference.startswith("run_"):
-            fingerprint = fingerprint_of(verified_events(self._people, reference))
+            fingerprint = fingerprint_of(verified_events(self._people, self._people.run(reference)))
             return self._frozen.knows(digests_of([fingerprint]), reference)
         run = Case.model_validate_json(self._people.case(reference)).run
         return bool(run and self._frozen.knows(digests_of([run.fingerprint])))
