@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
+from agentguard.batching import batched, batched_by_size
 from agentguard.client.people import BasePeople
 from agentguard.v1 import knowledge_pb2 as pb
 
@@ -24,7 +25,7 @@ class KnowledgeClient:
         self, source: str, documents: Iterable[pb.NewDocument], *, origin: str = "", force: bool = False
     ) -> Iterator[pb.AddedDocument]:
         """Sends as it is iterated."""
-        for batch in _batches(documents):
+        for batch in batched_by_size(documents, _size, room=_TEXT_BYTES_A_CALL, most=DOCUMENTS_A_CALL):
             request = pb.AddDocumentsRequest(source=source, origin=origin, documents=batch, force=force)
             yield from self._people._one("AddDocuments", request).documents
 
@@ -47,8 +48,8 @@ class KnowledgeClient:
     def remove(self, ids: Sequence[str], action: str = "remove") -> list[str]:
         """Also to `restore` and to `purge`. Gives those that changed."""
         changed: list[str] = []
-        for start in range(0, len(ids), _IDS_A_CALL):
-            request = pb.RemoveDocumentsRequest(ids=ids[start : start + _IDS_A_CALL], action=action)
+        for batch in batched(ids, _IDS_A_CALL):
+            request = pb.RemoveDocumentsRequest(ids=batch, action=action)
             changed += self._people._one("RemoveDocuments", request).ids
         return changed
 
@@ -69,15 +70,5 @@ class KnowledgeClient:
             queries = queries[len(found) :]
 
 
-def _batches(documents: Iterable[pb.NewDocument]) -> Iterator[list[pb.NewDocument]]:
-    batch: list[pb.NewDocument] = []
-    room = _TEXT_BYTES_A_CALL
-    for document in documents:
-        size = len(json.dumps([document.path, document.text]))  # as it travels to a cluster
-        if batch and (size > room or len(batch) == DOCUMENTS_A_CALL):
-            yield batch
-            batch, room = [], _TEXT_BYTES_A_CALL
-        batch.append(document)
-        room -= size
-    if batch:
-        yield batch
+def _size(document: pb.NewDocument) -> int:
+    return len(json.dumps([document.path, document.text]))  # as it travels to a cluster

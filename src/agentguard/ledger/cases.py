@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import LiteralString
 
+from agentguard.batching import batched
 from agentguard.errors import ConflictError
 from agentguard.ledger.database import Connection, Database, id_range, rows_of
 from agentguard.ledger.scope import Scope
@@ -103,8 +104,7 @@ class Cases:
             " ORDER BY created DESC, id LIMIT %(limit)s",
             scope.parameters(states=list(states), limit=limit or None, hide=without_frozen),
         )
-        for first in range(0, len(keys), _PAGE):
-            page = keys[first : first + _PAGE]
+        for page in batched(keys, _PAGE):
             for body in await self._bodies(
                 "SELECT body FROM unnest(%(namespaces)s::text[], %(ids)s::text[]) WITH ORDINALITY"
                 " AS wanted (namespace, id, place) JOIN cases USING (namespace, id) ORDER BY place",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Final
 
+from agentguard.batching import batched
 from agentguard.errors import ConflictError, NotFoundError
 from agentguard.ledger import checkpoints
 from agentguard.ledger.database import CHANNEL, Connection, Database, id_range, only_match, rows_of
@@ -76,10 +77,9 @@ class Investigations:
             " ORDER BY asked DESC, id LIMIT %(limit)s OFFSET %(offset)s) AS ids",
             {"namespace": namespace, "limit": limit or None, "offset": offset},
         )
-        for first in range(0, len(found["ids"]), _READ_AT_ONCE):
+        for ids in batched(found["ids"], _READ_AT_ONCE):
             for row in await self._database.rows(
-                f"SELECT {STORED} FROM investigations WHERE id = ANY(%s) ORDER BY asked DESC, id",
-                [found["ids"][first : first + _READ_AT_ONCE]],
+                f"SELECT {STORED} FROM investigations WHERE id = ANY(%s) ORDER BY asked DESC, id", [ids]
             ):
                 yield Stored(**row)
 

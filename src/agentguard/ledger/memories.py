@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, LiteralString
 
+from agentguard.batching import batched
 from agentguard.ledger.database import Connection, Database, rows_of
 
 _PAGE = 256
@@ -57,8 +58,8 @@ class MemoryReader:
             " ORDER BY created DESC, source_id LIMIT %(limit)s",
             self._given | {"kinds": list(kinds), "limit": limit or None},
         )
-        for first in range(0, len(rows), _PAGE):
-            for body in await self.bodies([row["id"] for row in rows[first : first + _PAGE]]):
+        for page in batched(rows, _PAGE):
+            for body in await self.bodies([row["id"] for row in page]):
                 yield body
 
     async def counts(self) -> list[dict[str, Any]]:

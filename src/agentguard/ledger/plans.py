@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Final, LiteralString
 
+from agentguard.batching import batched
 from agentguard.errors import ConflictError, InvalidInputError, NotFoundError
 from agentguard.guard.holds import derived_id
 from agentguard.guard.sealing import Sealer
@@ -96,9 +97,8 @@ class Plans:
             f" WHERE {scope.condition} {of_run} ORDER BY created DESC LIMIT %(limit)s) AS ids",
             scope.parameters(run=run_id, limit=limit or None),
         )
-        for first in range(0, len(found["ids"]), _PAGE):
-            page = {"ids": found["ids"][first : first + _PAGE]}
-            for plan in await self._plans("plans.id = ANY(%(ids)s) ORDER BY created DESC", page):
+        for ids in batched(found["ids"], _PAGE):
+            for plan in await self._plans("plans.id = ANY(%(ids)s) ORDER BY created DESC", {"ids": ids}):
                 yield plan
 
     async def wish(self, plan_id: str, wish: Wish, *, by: str) -> None:

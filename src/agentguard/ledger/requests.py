@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from datetime import timedelta
 from typing import Any, Final
 
+from agentguard.batching import batched
 from agentguard.errors import ConflictError, NotFoundError
 from agentguard.ledger.database import CHANNEL, Database, id_range, only_match, rows_of
 from agentguard.ledger.entry import Entry, append
@@ -61,10 +62,10 @@ class Requests:
             yield hold
 
     async def _in_order(self, every_id: list[str]) -> AsyncIterator[HoldRow]:
-        for first in range(0, len(every_id), _READ_AT_ONCE):
+        for ids in batched(every_id, _READ_AT_ONCE):
             for row in await self._database.rows(
                 f"{_HOLDS} WHERE requests.id = ANY(%(ids)s) ORDER BY array_position(%(ids)s, requests.id)",
-                {"ids": every_id[first : first + _READ_AT_ONCE]},
+                {"ids": ids},
             ):
                 yield _hold(row)
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Final
 
+from agentguard.batching import batched
 from agentguard.errors import InvalidInputError, NotFoundError, NotPermittedError
 from agentguard.ledger.database import Connection, Database, rows_of
 from agentguard.snapshots.limits import MIB, Quota
@@ -108,8 +109,7 @@ class Snapshots:
             [row] = await rows_of(connection, "SELECT clock_timestamp() AS began")
         found = await self._database.rows(_GARBAGE, {"namespace": namespace, "since": row["began"] - grace})
         removed = 0
-        for first in range(0, len(found), _REMOVED_AT_ONCE):
-            garbage = [each["digest"] for each in found[first : first + _REMOVED_AT_ONCE]]
+        for garbage in batched((each["digest"] for each in found), _REMOVED_AT_ONCE):
             async with _turn(self._database, namespace) as connection:
                 parameters = {"namespace": namespace, "since": row["began"], "garbage": garbage}
                 removed += (await rows_of(connection, _REMOVE, parameters))[0]["removed"]

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
+from agentguard.batching import batched_by_size
 from agentguard.errors import ConflictError, NotFoundError
 from agentguard.snapshots.limits import BATCH_BYTES, BATCH_OBJECTS
 from agentguard.snapshots.objects import digest_of, malformed
@@ -49,14 +50,4 @@ async def send(store: Store, objects: Iterable[bytes]) -> None:
 
 
 def batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """An item that is larger than a batch makes one of its own."""
-    batch: list[T] = []
-    size = 0
-    for item in items:
-        if batch and (size + size_of(item) > BATCH_BYTES or len(batch) == BATCH_OBJECTS):
-            yield batch
-            batch, size = [], 0
-        batch.append(item)
-        size += size_of(item)
-    if batch:
-        yield batch
+    return batched_by_size(items, size_of, room=BATCH_BYTES, most=BATCH_OBJECTS)

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Literal
 
+from agentguard.batching import batched
 from agentguard.errors import ConflictError, NotFoundError
 from agentguard.investigation.memory.files import Given
 from agentguard.investigation.memory.record import Kind, Memory, memory_id, notes_id
@@ -42,8 +43,8 @@ class Store:
         taken["skipped"] = len(given) - len(wanted)
         async with self._changing(namespace) as change:
             news: dict[str, Taken] = {}
-            for start in range(0, len(wanted), _AT_ONCE):
-                news |= await change.take_in(wanted[start : start + _AT_ONCE], by=by, now=now)
+            for batch in batched(wanted, _AT_ONCE):
+                news |= await change.take_in(batch, by=by, now=now)
             fallen = await change.tidy()
             taken["unchanged"] = len(wanted) - len(news)
             taken.update("skipped" if id_ in fallen else how for id_, how in news.items())
