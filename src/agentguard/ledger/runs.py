@@ -71,7 +71,7 @@ class Runs:
         """Only the ids are held in memory, however many runs there are."""
         [found] = await self._database.rows(
             f"SELECT ARRAY(SELECT id FROM runs {DIAGNOSED} WHERE {scope.condition} AND {wanted.condition}"
-            " ORDER BY updated DESC, id LIMIT %(limit)s OFFSET %(offset)s) AS ids",
+            " ORDER BY period DESC, updated DESC, id LIMIT %(limit)s OFFSET %(offset)s) AS ids",
             scope.parameters(limit=limit or None, offset=offset, **wanted.parameters),
         )
         for first in range(0, len(found["ids"]), self.PAGE):
