@@ -6,7 +6,7 @@ COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.1
 	--no-strip-extras --no-config --system-certs --quiet --custom-compile-command 'make lock'
 READY := .venv/.installed
 PAGES := $(BIN)/python scripts/pages.py
-BENCHMARKS := accuracy gateway hook mcp drift diagnosis telemetry cases retrieval knowledge indexing recall worker snapshots replay recovery frozen_recovery evaluation intervals console cluster
+BENCHMARKS := accuracy gateway peers scale startup soak chart hook mcp drift diagnosis telemetry cases retrieval knowledge indexing recall worker snapshots replay recovery frozen_recovery evaluation intervals console cluster
 
 .PHONY: help install pages demo test lint test-console test-clients test-packaging test-cluster test-faults fuzz bench images push kind-up generate pins lock
 .NOTPARALLEL:
