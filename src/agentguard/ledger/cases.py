@@ -89,7 +89,7 @@ class Cases:
         low, high = id_range(kind, reference) if kind in ("run", "case") else (reference, reference)
         match: LiteralString = f"{column} BETWEEN %(low)s AND %(high)s" if kind else "name = %(low)s"
         return await self._bodies(
-            f"SELECT body FROM cases AS runs WHERE {match} AND {scope.condition}"
+            f"SELECT body FROM cases WHERE {match} AND {scope.condition_on('cases')}"
             " ORDER BY created DESC LIMIT 6",
             scope.parameters(low=low, high=high),
         )
@@ -99,8 +99,8 @@ class Cases:
     ) -> AsyncIterator[str]:
         """Only the keys are held in memory, however many cases there are."""
         keys = await self._database.rows(
-            f"SELECT namespace, id FROM cases AS runs WHERE state = ANY(%(states)s) AND {scope.condition}"
-            f" AND NOT (%(hide)s AND {_FROZEN.replace('cases.', 'runs.')})"
+            f"SELECT namespace, id FROM cases WHERE state = ANY(%(states)s)"
+            f" AND {scope.condition_on('cases')} AND NOT (%(hide)s AND {_FROZEN})"
             " ORDER BY created DESC, id LIMIT %(limit)s",
             scope.parameters(states=list(states), limit=limit or None, hide=without_frozen),
         )

@@ -14,8 +14,12 @@ class Scope:
 
     @property
     def condition(self) -> LiteralString:
-        namespace: LiteralString = "runs.namespace = %(namespace)s" if self.namespace else "true"
-        return f"{namespace} AND runs.name = %(name)s" if self.name else namespace
+        return self.condition_on("runs")
+
+    def condition_on(self, table: LiteralString) -> LiteralString:
+        """For a table that has its run's `namespace` and `name`."""
+        namespace: LiteralString = f"{table}.namespace = %(namespace)s" if self.namespace else "true"
+        return f"{namespace} AND {table}.name = %(name)s" if self.name else namespace
 
     def parameters(self, **others: Any) -> dict[str, Any]:
         return {"namespace": self.namespace, "name": self.name, **others}
