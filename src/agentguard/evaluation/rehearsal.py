@@ -19,11 +19,12 @@ from agentguard.plans.situation import Situation
 from agentguard.recovery.bisect import Reporter, bisect
 from agentguard.recovery.proposing import propose
 from agentguard.recovery.situation import situation_of
-from agentguard.recovery.tree_steps import foreseen, known_changes, listed
+from agentguard.recovery.tree_steps import foreseen, known_changes
 from agentguard.resources.recovery_plan import CapabilityName, RecoveryPlanSpec
 from agentguard.sandbox.contract import Attempt, Sandbox
 from agentguard.snapshots.objects import shown
 from agentguard.snapshots.store import Store
+from agentguard.text import first_few
 from agentguard.trace.events import Event
 from agentguard.trace.terms import Anchors, Capture
 
@@ -105,7 +106,9 @@ class Rehearser:
         return [
             Stage(name="verify", passed=True, detail="The check passes on the repaired copy."),
             Stage(
-                name="apply", passed=True, detail=f"Left out. It would change {listed(changed) or 'nothing'}."
+                name="apply",
+                passed=True,
+                detail=f"Left out. It would change {first_few(changed) or 'nothing'}.",
             ),
         ]
 
