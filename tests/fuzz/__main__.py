@@ -113,7 +113,9 @@ def search(target, asked, found):
 
     def mutate(data, most, seed):
         dice = Random(seed)
-        data = dice.choice(seeds) if dice.random() < 0.3 else data  # most of what it has kept is refused
+        # Much of what libFuzzer keeps is refused at once, or so long that it would take all the time.
+        if dice.random() < 0.3 or len(data) > 1000 + max(map(len, seeds)):
+            data = dice.choice(seeds)
         return (mutated(data, target.form, dice, seeds) or atheris.Mutate(data, most))[:most]
 
     def give_up(*_):
