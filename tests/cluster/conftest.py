@@ -112,7 +112,8 @@ def agent(kubectl):
     def make(*, kubectl=kubectl, **spec):
         apply_policy(kubectl)
         name = f"run-{uuid.uuid4().hex[:8]}"
-        kubectl.apply(resource("AgentRun", name, **{"template": {"spec": pod_spec()}} | spec))
+        idle = pod_spec(resources={"requests": {"cpu": "60m"}})  # its share while the node is busy
+        kubectl.apply(resource("AgentRun", name, **{"template": {"spec": idle}} | spec))
         kubectl.wait(f"agentrun/{name}", "Ready")
         pod = kubectl.status(f"agentrun/{name}")["podName"]
         kubectl.wait(f"pod/{pod}", "Ready")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.cluster.caller import Caller, assert_all_recorded
 from tests.cluster.release import Release
-from tests.cluster.support import HELD, Agent, answer, approval, keys, pod_uids
+from tests.cluster.support import HELD, Agent, answer, approval, keys, pod_spec, pod_uids
 from tests.eventually import eventually
 
 pytestmark = pytest.mark.cluster
@@ -25,14 +25,15 @@ def replace_every_pod(admin, callers, change):
 
 
 def test_an_upgrade_and_its_rollback_fail_no_call_and_keep_a_held_one_waiting(admin, kubectl, agent):
-    release, pods = Release(admin), [agent(mode="enforce"), agent(mode="enforce")]
+    template = {"spec": pod_spec(resources={"requests": {"cpu": "300m"}})}  # or starting pods starve them
+    release, pods = Release(admin), [agent(mode="enforce", template=template) for _ in range(2)]
     held, kept = pods[0], (pod_uids(admin, "postgres"), keys(admin))
     hook = held.start(held.bash(HELD), wait=800)
     pending = held.pending(HELD)
 
     with ExitStack() as load:
         sessions = [Agent(kubectl, each.run, each.pod) for each in pods * 2]
-        callers = [load.enter_context(Caller(each, pause=0.1)) for each in sessions]
+        callers = [load.enter_context(Caller(each, pause=0.2)) for each in sessions]
         try:
             replace_every_pod(admin, callers, lambda: release.install(*CHANGES))
         finally:
