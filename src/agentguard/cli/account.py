@@ -11,7 +11,7 @@ from agentguard.diagnosis.classes import Verdict
 from agentguard.diagnosis.result import Consultation, Diagnosis
 from agentguard.diagnosis.rules.results import Status
 from agentguard.diagnosis.signature import masked
-from agentguard.text import one_line, printable
+from agentguard.text import counted, one_line, printable
 from agentguard.trace.terms import Capture
 
 _COLOURS = {Verdict.FAILED: "red", Verdict.HEALTHY: "green", Verdict.ABSTAINED: "yellow"}
@@ -39,7 +39,7 @@ _ABSTENTION_GROUPS = 10
 def print_account(diagnosis: Diagnosis) -> None:
     click.secho(_title(diagnosis), bold=True)
     click.echo(
-        f"{_CAPTURES[diagnosis.capture]} ({diagnosis.format}), {_count(diagnosis.tool_calls, 'tool call')}."
+        f"{_CAPTURES[diagnosis.capture]} ({diagnosis.format}), {counted(diagnosis.tool_calls, 'tool call')}."
     )
     click.echo(f"\n{_styled(diagnosis.verdict)} {diagnosis.failure_class or ''}".rstrip())
     print_wrapped(diagnosis.summary, "  ")
@@ -89,20 +89,20 @@ def print_summary(diagnoses: Sequence[Diagnosis]) -> None:
     captures = Counter(each.capture for each in diagnoses)
     tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict)
     how = ", ".join(f"{count} {capture}" for capture, count in captures.items())
-    click.secho(f"{_count(len(diagnoses), 'run')} ({how}): {tally}", bold=True)
+    click.secho(f"{counted(len(diagnoses), 'run')} ({how}): {tally}", bold=True)
     for group in _groups(diagnoses, Verdict.FAILED):
-        click.echo(f"\n{_styled(Verdict.FAILED)} {_count(len(group), 'run')}: {group[0].signature}")
+        click.echo(f"\n{_styled(Verdict.FAILED)} {counted(len(group), 'run')}: {group[0].signature}")
         _print_group(group)
     abstentions = _groups(diagnoses, Verdict.ABSTAINED)
     for group in abstentions[:_ABSTENTION_GROUPS]:
-        click.echo(f"\n{_styled(Verdict.ABSTAINED)} {_count(len(group), 'run')}")
+        click.echo(f"\n{_styled(Verdict.ABSTAINED)} {counted(len(group), 'run')}")
         _print_group(group)
     if rest := sum(map(len, abstentions[_ABSTENTION_GROUPS:])):
-        click.echo(f"\n{_styled(Verdict.ABSTAINED)} {_count(rest, 'more run')}, for other reasons")
+        click.echo(f"\n{_styled(Verdict.ABSTAINED)} {counted(rest, 'more run')}, for other reasons")
     click.echo()
     if drift := Counter(name for each in diagnoses for name in each.drift):
         print_wrapped(
-            ", ".join(f"{name} in {_count(count, 'run')}" for name, count in drift.most_common()), "Drift: "
+            ", ".join(f"{name} in {counted(count, 'run')}" for name, count in drift.most_common()), "Drift: "
         )
     if asked := [each.model for each in diagnoses if each.model]:
         outcomes = Counter(each.outcome for each in asked)
@@ -143,14 +143,10 @@ def _consulted(model: Consultation) -> str:
 
 def _cost(asked: Sequence[Consultation]) -> str:
     return (
-        f"{_count(sum(each.requests for each in asked), 'request')}, "
-        f"{_count(sum(each.input_tokens + each.output_tokens for each in asked), 'token')}, "
+        f"{counted(sum(each.requests for each in asked), 'request')}, "
+        f"{counted(sum(each.input_tokens + each.output_tokens for each in asked), 'token')}, "
         f"{sum(each.seconds for each in asked):.1f} s."
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _styled(verdict: Verdict) -> str:

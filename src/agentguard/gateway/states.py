@@ -41,7 +41,8 @@ class States:
         self._cache[run_id], own[run_id] = position, None
         own.move_to_end(run_id)
         if len(self._cache) > _CACHED_RUNS:  # the namespace with the most gives way
-            self._forget(next(iter(max(self._by_age.values(), key=len))))
+            largest = max(self._by_age.values(), key=len)
+            self._forget(next(iter(largest)))
         return position
 
     def note_growth(self, run_id: str, before: Head, after: Head) -> None:

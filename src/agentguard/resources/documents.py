@@ -19,9 +19,9 @@ class _Loader(yaml.CSafeLoader):
     """Gives only what JSON can hold, so dates stay as they were typed."""
 
 
-_Loader.add_constructor(_TAG + "timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor(_TAG + "timestamp", _Loader.construct_yaml_str)  # type: ignore[type-var]
 for _name in ("binary", "omap", "pairs", "set"):
-    _Loader.add_constructor(_TAG + _name, _Loader.construct_undefined)
+    _Loader.add_constructor(_TAG + _name, _Loader.construct_undefined)  # type: ignore[type-var]
 
 
 def documents_in(data: bytes, source: str) -> list[tuple[yaml.Node, Any]]:

@@ -19,6 +19,7 @@ from agentguard.cli.connection import connect
 from agentguard.cli.options import json_option, limit_option
 from agentguard.cli.output import print_json, print_table, print_wrapped, span
 from agentguard.errors import InvalidInputError, NotFoundError
+from agentguard.files import write_output
 from agentguard.text import one_line
 from agentguard.v1.casework_pb2 import Casework
 from agentguard.wire import to_fields
@@ -135,7 +136,7 @@ def export(reference: str, form: str | None, out: Path | None, as_json: bool) ->
     chosen = Format(form) if form else _SUFFIXES.get(out.suffix.lower() if out else "", Format.JSON)
     exported = exporting.export(project(gather(reference)), chosen)
     if out:
-        out.write_bytes(exported.content)
+        write_output(out, exported.content)
     else:
         click.echo(exported.content, nl=False)
     receipt = exported.receipt

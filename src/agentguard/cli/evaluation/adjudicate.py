@@ -3,13 +3,13 @@
 import os
 import re
 from pathlib import Path
-from secrets import token_hex
 
 import click
 
 from agentguard.cli.options import json_option
 from agentguard.errors import InvalidInputError
 from agentguard.evaluation.adjudication.report import as_text
+from agentguard.files import write_output
 
 
 def _digest(_: click.Context, __: click.Parameter, given: str | None) -> str | None:
@@ -53,7 +53,7 @@ def adjudicate(folder: Path, seal: str | None, out: Path | None, as_json: bool) 
     result = judge.adjudicate(folder, seal=seal)
     report = f"{result.model_dump_json()}\n" if as_json else as_text(result)
     if out:
-        _write(out, report)
+        write_output(out, report.encode())  # not through it: after `cp -l`, it could be a sealed file
     if out and not as_json:
         click.echo(f"HOLDS. {result.summary}" if result.holds else report.rstrip())
     else:
@@ -72,19 +72,3 @@ def _check_place(out: Path, folder: Path) -> None:
         raise InvalidInputError(
             "lies in a folder that does not exist", place=str(out), fix="Make that first."
         )
-
-
-def _write(out: Path, report: str) -> None:
-    """Replaces a file and does not write through it: after `cp -l`, it could be one of the sealed ones."""
-    if out.exists() and not out.is_file():  # a pipe or a device
-        out.write_text(report, encoding="utf-8")
-        return
-    target = Path(os.path.realpath(out))
-    draft = target.with_name(f".{token_hex(8)}")
-    try:
-        draft.write_text(report, encoding="utf-8")
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(out)) from None
-    finally:
-        draft.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ import click
 
 from agentguard.cli.connection import connect
 from agentguard.cli.knowledge.progress import progress, wait_until_indexed
-from agentguard.cli.knowledge.views import counted, note
+from agentguard.cli.knowledge.views import note
 from agentguard.cli.options import json_option
 from agentguard.cli.output import print_json
 from agentguard.client.knowledge import KnowledgeClient
@@ -22,7 +22,7 @@ from agentguard.knowledge.files import EXCLUDED, IGNORED, Folder
 from agentguard.knowledge.fitness import check_source
 from agentguard.knowledge.origins import Destination, Sources
 from agentguard.knowledge.sending import remove_the_gone, send, within_limits
-from agentguard.text import one_line
+from agentguard.text import counted, one_line
 
 _OUTCOMES = ("added", "updated", "unchanged", "removed", "kept", "skipped")
 _NAMED_A_REASON = 10

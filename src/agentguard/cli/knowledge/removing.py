@@ -7,14 +7,13 @@ import click
 
 from agentguard.cli.connection import connect
 from agentguard.cli.knowledge.progress import wait_until_indexed
-from agentguard.cli.knowledge.views import counted
 from agentguard.cli.options import json_option, yes_option
 from agentguard.cli.output import print_json
 from agentguard.client.knowledge import KnowledgeClient
 from agentguard.client.people import BasePeople
 from agentguard.errors import InvalidInputError, NotFoundError
 from agentguard.knowledge.documents import Document
-from agentguard.text import one_line
+from agentguard.text import counted, one_line
 from agentguard.v1.knowledge_pb2 import ListDocumentsRequest
 
 _references = click.argument("references", metavar="DOCUMENT...", nargs=-1, required=True)

@@ -7,17 +7,13 @@ import click
 from agentguard.cli.output import print_block, print_table, span
 from agentguard.knowledge.documents import Document, Stats
 from agentguard.knowledge.evidence import Passage
-from agentguard.text import one_line, printable
+from agentguard.text import counted, one_line, printable
 
 _EXCERPT_LINES = 3
 
 
 def note(text: str) -> None:
     click.echo(f"note: {printable(text).strip()}", err=True)
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def print_documents(documents: Sequence[Document]) -> None:

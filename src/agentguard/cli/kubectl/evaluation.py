@@ -18,7 +18,7 @@ from agentguard.errors import ConflictError, InvalidInputError
 from agentguard.evaluation.history import Attempt, History
 from agentguard.evaluation.sets import open_set
 from agentguard.home import Home
-from agentguard.text import printable
+from agentguard.text import counted, printable
 from agentguard.v1 import evaluations_pb2 as pb
 from agentguard.wire import to_fields
 
@@ -133,7 +133,7 @@ def remove(digest: str, as_json: bool) -> None:
     if as_json:
         print_json({"digest": digest, "sealed_runs": runs})
     else:
-        click.echo(f"Removed, with {runs:,} sealed run{'' if runs == 1 else 's'}.")
+        click.echo(f"Removed, with {counted(runs, 'sealed run')}.")
 
 
 def _cluster() -> ClusterPeople:

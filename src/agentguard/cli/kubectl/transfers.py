@@ -1,7 +1,7 @@
 """Moves frozen sets to a cluster, and sealed runs from it, a few megabytes a call."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -9,6 +9,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import track
 
+from agentguard.batching import batched_by_size
 from agentguard.cli.cases import cases_in
 from agentguard.client.cluster.people import ClusterPeople, patiently
 from agentguard.errors import InvalidInputError
@@ -39,7 +40,8 @@ def push_set(people: ClusterPeople, frozen: FrozenSet, history: History) -> bool
         attestations_json=[each.model_dump_json() for each in history.attestations()],
     )
     while (answer := people.push_set(request)).missing:
-        for names in _shown(list(_batches(answer.missing, sizes)), "Pushing"):
+        batches = batched_by_size(answer.missing, sizes.__getitem__, room=_BYTES_A_CALL, most=_FILES_A_CALL)
+        for names in _shown(list(batches), "Pushing"):
             patiently(partial(people.push_set_files, frozen.digest, [frozen.read(name) for name in names]))
     return answer.created
 
@@ -51,17 +53,6 @@ def push_cases(people: ClusterPeople, path: Path) -> str:
 
 def fetch_with_progress(people: ClusterPeople, reference: str, folder: Path) -> Attempt:
     return fetch_run(people, reference, folder, lambda pages: _shown(pages, "Fetching"))
-
-
-def _batches(names: Iterable[str], sizes: dict[str, int]) -> Iterator[list[str]]:
-    batch, size = list[str](), 0
-    for name in names:
-        if batch and (size + sizes[name] > _BYTES_A_CALL or len(batch) == _FILES_A_CALL):
-            yield batch
-            batch, size = [], 0
-        batch.append(name)
-        size += sizes[name]
-    yield batch
 
 
 def _shown(steps: Iterable[T], doing: str) -> Iterable[T]:

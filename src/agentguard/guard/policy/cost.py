@@ -147,6 +147,6 @@ def _node(expr: bytes) -> Node:
 
 def _fields(message: bytes) -> defaultdict[int, list[Any]]:
     fields = defaultdict[int, list[Any]](list)
-    for field in UnknownFieldSet(Empty.FromString(message)):
+    for field in UnknownFieldSet(Empty.FromString(message)):  # type: ignore[attr-defined]
         fields[field.field_number].append(field.data)
     return fields
