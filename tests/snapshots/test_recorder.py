@@ -116,6 +116,28 @@ async def test_another_run_in_the_same_folder_is_a_suspect(run, tmp_path):
     assert (run.blamed(), other.blamed()) == ([None, "two"], [None])
 
 
+async def test_a_finished_call_is_kept_until_every_run_in_the_folder_has_looked(run, tmp_path):
+    workspace = run.recorder.workspace
+    other = Run(workspace, run.store)
+    await other.call("theirs", tmp_path)
+    for name in ("one", "two", "three"):
+        await run.call(name, tmp_path)
+    await other.tell(Claim())
+    await run.call("four", tmp_path)
+
+    assert other.events[-2].overlapping == ("one", "two", "three")
+    assert list(workspace.calls) == ["four"]
+
+
+async def test_a_second_result_of_a_call_long_over_is_not_blamed(run, tmp_path):
+    for name in ("one", "two"):
+        await run.call(name, tmp_path)
+    lay(tmp_path, {"by a person": ""})
+    await run.tell(ToolResult(call_id="one"))
+
+    assert run.events[-1].cause == "between"
+
+
 async def test_a_snapshot_that_could_not_be_recorded_is_owed_as_missing(run, tmp_path):
     await run.call("one", tmp_path)
     lay(tmp_path, {"by hand": ""})

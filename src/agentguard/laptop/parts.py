@@ -56,7 +56,8 @@ def parts_of(home: Home, own_server: str) -> list[Part]:
     """In the order in which they start."""
     environment = {name: value for name, value in os.environ.items() if name != VARIABLE}
     environment["AGENTGUARD_HOME"] = str(home.path)
-    sidecar = _python_part(home, "sidecar", environment, home.sidecar_socket)
+    one_heap = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep one for each of its threads, and shrink none
+    sidecar = _python_part(home, "sidecar", one_heap | environment, home.sidecar_socket)
     if own_server:
         return [*_ledger_parts(home, environment | {VARIABLE: own_server}), sidecar]
     postgres = private_postgres(home)

@@ -4,6 +4,9 @@ import asyncio
 import signal
 import sys
 
+if __name__ == "__main__":  # structlog loads rich if it can: 8 MB, for colours that JSON logs never use
+    sys.modules["rich"] = None  # type: ignore[assignment]
+
 import structlog
 import uvloop
 
@@ -13,6 +16,7 @@ from agentguard.client.spans import SpanDesk
 from agentguard.errors import AgentGuardError
 from agentguard.home import Home
 from agentguard.logs import configure_logs
+from agentguard.shell.programs import Catalog
 from agentguard.sidecar.laptop import Laptop
 from agentguard.sidecar.orders import Orders
 from agentguard.sidecar.otlp.laptop import receiving
@@ -27,6 +31,7 @@ async def serve(home: Home) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    Catalog.built_in()  # now, or each of the first calls that come together loads a copy in its own thread
     async with AsyncClient(home.agent_address) as client:
         laptop = Laptop(home)
         orders = Orders(OrderDesk(client, laptop.carrier_key), laptop)

@@ -7,11 +7,12 @@ between two calls would be put down to the second.
 import asyncio
 import logging
 import time
+from array import array
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
-from weakref import WeakValueDictionary
+from typing import Literal, Protocol
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from agentguard.errors import AgentGuardError, ConflictError, InvalidInputError, UnavailableError
 from agentguard.shell.effects import Site
@@ -34,8 +35,6 @@ from agentguard.trace.events import (
 )
 from agentguard.trace.terms import LONGEST_LINE
 
-T = TypeVar("T")
-
 SCAN_SECONDS, RECORD_SECONDS = 7.0, 2.0  # twice each is within the hook's own patience
 _REMEMBERED_CALLS = 256
 _MOST_OVERLAPPING = 64
@@ -52,7 +51,7 @@ class Link(Protocol):
     async def submit(self, event: Snapshot) -> object: ...
 
 
-@dataclass
+@dataclass(slots=True)
 class _Span:
     """When a call that may write was running."""
 
@@ -61,11 +60,32 @@ class _Span:
     ended: float = inf
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Look:
     tree: str
     essence: int
     began: float
+
+
+class _Ids:
+    """The latest calls, by their hashes: a sidecar may keep these for a thousand runs."""
+
+    __slots__ = ("_hashes",)
+
+    def __init__(self) -> None:
+        self._hashes = array("q")
+
+    def __contains__(self, call_id: str) -> bool:
+        return hash(call_id) in self._hashes
+
+    def add(self, call_id: str) -> None:
+        self.discard(call_id)
+        self._hashes.append(hash(call_id))
+        del self._hashes[:-_REMEMBERED_CALLS]
+
+    def discard(self, call_id: str) -> None:
+        if call_id in self:
+            self._hashes.remove(hash(call_id))
 
 
 class Workspace:
@@ -74,10 +94,31 @@ class Workspace:
     def __init__(self, folder: Path | None, place: Place, quota: Quota) -> None:
         self.site = Site(place.workspace, place.workspace, place.home)
         self.calls: dict[str, _Span] = {}
+        self.seen_until = WeakKeyDictionary["Recorder", float]()
+        """When each recorder's last look began."""
+        self._retired = _Ids()
         self._scanner = folder and Scanner(folder, place=place, quota=quota, resolved=True)
         self._turn = asyncio.Lock()
         self._overdue: asyncio.Task[_Look] | None = None
         self._refusal, self._rests_until = "", 0.0
+
+    def begin(self, call_id: str, span: _Span) -> None:
+        """Also retires the calls that no snapshot can overlap any more."""
+        seen = min(self.seen_until.values())
+        for old in [each for each, earlier in self.calls.items() if earlier.ended <= seen]:
+            del self.calls[old]
+            self._retired.add(old)
+        self.calls.pop(call_id, None)
+        self.calls[call_id] = span
+        if len(self.calls) > _REMEMBERED_CALLS:
+            del self.calls[next(iter(self.calls))]
+
+    def end(self, call_id: str) -> bool:
+        """False if it had ended before."""
+        if (span := self.calls.get(call_id)) is None:
+            return call_id not in self._retired
+        running, span.ended = span.ended == inf, min(span.ended, time.monotonic())
+        return running
 
     async def look(self, store: Store, *, afresh: bool = False) -> _Look:
         """A scan that takes too long goes on by itself, so that the next has only a little to do."""
@@ -132,7 +173,8 @@ class Recorder:
         self._last: _Look | None = None
         self._missing = False  # the last snapshot is
         self._unsent: Snapshot | None = None
-        self._read_only: dict[str, None] = {}
+        self._read_only = _Ids()
+        workspace.seen_until[self] = -inf
 
     async def before(self, link: Link, event: AgentEvent | None) -> None:
         started, self._started = self._started, True
@@ -146,21 +188,17 @@ class Recorder:
             span.ended = min(time.monotonic(), self._last.began if self._last else inf)
 
     async def after(self, link: Link, event: AgentEvent, decision: Decision) -> None:
-        calls = self.workspace.calls
         if isinstance(event, ToolCall) and decision.allowed:
             arguments = event.arguments if decision.rewrite is None else decision.rewrite
             if await asyncio.to_thread(is_read_only, event.tool, arguments, self.workspace.site):
-                _remember(self._read_only, event.call_id, None)
+                self._read_only.add(event.call_id)
             else:
-                self._read_only.pop(event.call_id, None)
+                self._read_only.discard(event.call_id)
                 await self._take(link, "between")
-                _remember(calls, event.call_id, _Span(self, event.agent))
+                self.workspace.begin(event.call_id, _Span(self, event.agent))
         elif isinstance(event, ToolResult) and event.call_id not in self._read_only:
-            span = calls.get(event.call_id)
-            over = span is not None and span.ended < inf  # anything may have happened since
-            if span and not over:
-                span.ended = time.monotonic()
-            await self._take(link, "between" if over else "call", event)
+            just_ended = self.workspace.end(event.call_id)  # or else anything may have happened since
+            await self._take(link, "call" if just_ended else "between", event)
 
     def _open_calls(self, event: AgentEvent | None) -> list[_Span]:
         """Those of an agent whose turn this event shows to be over."""
@@ -202,6 +240,7 @@ class Recorder:
                         raise
                     continue
             self._last, self._missing = look, False
+            self.workspace.seen_until[self] = look.began
             return
 
     async def _record_missing(self, link: Link, blank: Snapshot, reason: str) -> None:
@@ -229,10 +268,3 @@ class Recorder:
 
 def _reason(text: str) -> str:
     return text[:LONGEST_LINE] or "The gateway did not record it in time"
-
-
-def _remember(recent: dict[str, T], key: str, value: T) -> None:
-    recent.pop(key, None)
-    recent[key] = value
-    if len(recent) > _REMEMBERED_CALLS:
-        del recent[next(iter(recent))]
