@@ -50,7 +50,7 @@ def print_plan(plan: Plan) -> None:
 
 
 def print_frontier(frontier: dict[str, Any]) -> None:
-    click.echo(f"{click.style(frontier['plan'], bold=True)}  {frontier['phase']}")
+    click.echo(f"{click.style(frontier['plan_id'], bold=True)}  {frontier['phase']}")
     width = max((len(step["name"]) for step in frontier["steps"]), default=0)
     for step in frontier["steps"]:
         click.echo(f"  {step['state']:10} {step['name']:{width}}  {one_line(step['capability'])}")
