@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+import structlog
+
 from agentguard.errors import NotFoundError, UnavailableError
 from agentguard.guard.checkpoint import dump_state, load_state
 from agentguard.guard.state import RunState, fold
@@ -16,6 +18,7 @@ from agentguard.trace.events import Decision, RunStart
 CHECKPOINT_EVERY = 128  # events
 _CHECKPOINT_REST_SECONDS = 1
 _CACHED_RUNS = 2048
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +59,15 @@ class States:
             due, self._due = self._due, set()
             with suppress(UnavailableError):  # a run without one is only slower to read
                 for position in filter(None, map(self._cache.get, due)):
-                    state = position.state
-                    await self._runs.save_checkpoint(state.run_id, position.head, dump_state(state))
+                    await self._save_checkpoint(position)
+
+    async def _save_checkpoint(self, position: Position) -> None:
+        try:
+            text = dump_state(position.state)
+        except ValueError as error:  # one run's state must not stop the gateway
+            log.error("cannot save a checkpoint", run=position.state.run_id, error=type(error).__name__)
+        else:
+            await self._runs.save_checkpoint(position.state.run_id, position.head, text)
 
     async def get(self, run_id: str) -> Position:
         return self._cache.get(run_id) or await self.refresh(run_id)
