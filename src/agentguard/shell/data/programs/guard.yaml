@@ -5,6 +5,9 @@
   effects:
     - {action: &changes approve|deny|apply|console|delete|down|exception|uninstall, kind: infrastructure, tags: [guard]}
     - {action: runs continue, kind: infrastructure, tags: [guard]}
+    - {action: plan propose|cancel|undo, kind: infrastructure, tags: [guard]}
+    - {action: eval push|remove, kind: infrastructure, tags: [guard]}
+    - {action: up, when: [--restored], kind: infrastructure, tags: [guard]}
     - {action: cases confirm|retire|import, kind: infrastructure, tags: [guard]}
     - {action: case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
     - {action: kb add|remove|restore, kind: infrastructure, tags: [guard]}
@@ -17,6 +20,8 @@
   effects:
     - {action: agentguard, when: [*changes], kind: infrastructure, tags: [guard]}
     - {action: agentguard runs continue, kind: infrastructure, tags: [guard]}
+    - {action: agentguard plan propose|cancel|undo, kind: infrastructure, tags: [guard]}
+    - {action: agentguard eval push|remove, kind: infrastructure, tags: [guard]}
     - {action: agentguard cases confirm|retire|import, kind: infrastructure, tags: [guard]}
     - {action: agentguard case open|add|link|state|ask|import, kind: infrastructure, tags: [guard]}
     - {action: agentguard kb add|remove|restore, kind: infrastructure, tags: [guard]}
