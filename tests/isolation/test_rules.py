@@ -50,6 +50,7 @@ def test_a_rule_that_outgrows_only_a_large_call_denies_that_call():
     [
         'call.command.replace("npm ", "pnpm ").replace("pip ", "uv pip ").replace("~", run.home)',
         'call.command.split(" ").exists(word, word.lowerAscii() == "sudo")',
+        'call.command.split(" ").exists(word, word.replace("~", run.home) == "/home/user/.ssh")',
         '["drop", "truncate"].exists(word, call.command.lowerAscii().contains(word))',
         'effect.args.map(arg, run.workspace + "/" + arg).filter(path, path.endsWith(".sql")).join(" ")',
         'effects.exists(each, each.args.exists(arg, arg.trim() == "-f"))',

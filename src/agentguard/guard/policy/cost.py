@@ -62,7 +62,7 @@ class Cost:
                 return self._of_loop(node, bound, turns)
         sizes = [self._size(part, bound, turns) for part in node.parts]
         if node.kind == "call":
-            return self._of_call(node, sizes, turns)
+            return self._of_call(node, sizes, bound, turns)
         length = sum(each.length for each in sizes) + 1
         if node.kind == "field":
             return Size(length)
@@ -79,10 +79,12 @@ class Cost:
             gathered = Size(each.length * own, whole.items)
         return self._size(result, {**bound, total: gathered}, turns)
 
-    def _of_call(self, node: Node, sizes: list[Size], turns: float) -> Size:
+    def _of_call(self, node: Node, sizes: list[Size], bound: Mapping[str, Size], turns: float) -> Size:
         def longest(place: int) -> float:
-            """One turn may have it all."""
-            return sizes[place].length * (1 if node.parts[place].kind == "literal" else turns)
+            """One turn may have it all, unless it is the same in every turn."""
+            part = node.parts[place]
+            steady = part.kind == "literal" or (part.kind == "variable" and part.words[0] not in bound)
+            return sizes[place].length * (1 if steady else turns)
 
         [name], length = node.words, sum(each.length for each in sizes)
         steps, built = length, 0.0
