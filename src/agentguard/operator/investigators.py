@@ -16,9 +16,11 @@ _POLL_SECONDS = 2
 async def keep_announced(database: Database, notifier: Notifier) -> None:
     told: set[str] = set()
     while True:
-        with suppress(UnavailableError, NotFoundError):
-            awaited = set(await Investigations(database).awaited_requests())
-            holds = [await Requests(database).find(each) for each in awaited - told]
+        with suppress(UnavailableError):
+            awaited, holds = set(await Investigations(database).awaited_requests()), []
+            for request_id in awaited - told:
+                with suppress(NotFoundError):  # its run is past the retention
+                    holds.append(await Requests(database).find(request_id))
             await notifier.announce(
                 Notice.waiting(hold, run="") for hold in holds if hold["state"] == RequestState.PENDING
             )
