@@ -198,10 +198,8 @@ def tallied(state: RunState, event: Event, decision: Decision | None = None) -> 
             return replace(state, stopped_by="", quarantine="", refusals=0)
         case Quarantine():
             return replace(state, stopped_by=event.id, quarantine=event.reason)
-        case RunEnd() if state.start.investigation:  # nobody is left to make a held call
-            return replace(state, ended=True, standings=())
-        case RunEnd():
-            return replace(state, ended=True)
+        case RunEnd():  # after an investigation, nobody is left to make a held call
+            return replace(state, ended=True, standings=() if state.start.investigation else state.standings)
     return state
 
 
