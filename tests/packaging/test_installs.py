@@ -52,7 +52,7 @@ def test_it_installs_outside_the_checkout_and_guards_a_call(source, tmp_path, te
     programs = tmp_path / "venv/bin"
     run(sys.executable, "-m", "venv", programs.parent)
     no_node = {"PATH": path_without_node(tmp_path / "bin")}
-    install = (programs / "python", "-m", "pip", "install", "--quiet", source(tmp_path))
+    install = (programs / "python", "-m", "pip", "install", "--quiet", "--no-compile", source(tmp_path))
     run(*install, cwd=tmp_path, env=os.environ | no_node)
 
     with temporary_stack() as stack:
