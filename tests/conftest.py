@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 import uuid
 from contextlib import contextmanager
@@ -13,8 +12,7 @@ import pytest
 from agentguard.home import Home, cache_root
 from agentguard.laptop.bubblewrap import install_bubblewrap
 from agentguard.laptop.postgres import Postgres
-
-BIN = Path(sys.executable).parent
+from tests.forking import BIN, forked
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -46,7 +44,7 @@ def database_url(postgres):
 
 
 class Stack:
-    """The installed command, aimed at a temporary AGENTGUARD_HOME and a temporary HOME."""
+    """The command, aimed at a temporary AGENTGUARD_HOME and a temporary HOME."""
 
     def __init__(self, folder, name):
         self.home = Home(folder / name)
@@ -61,10 +59,11 @@ class Stack:
         }
 
     def cli(self, *args, input="", env=None, cwd=None):  # noqa: A002 - as subprocess spells it
+        environment = self.env | (env or {})
         return subprocess.run(
-            [BIN / "agentguard", *args],
+            [*forked("agentguard", environment), *args],
             input=input,
-            env=self.env | (env or {}),
+            env=environment,
             cwd=cwd,
             capture_output=True,
             text=True,

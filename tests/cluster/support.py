@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tests.eventually import eventually
+from tests.forking import forked
 from tests.hook.support import denial
 
 ROOT = Path(__file__).parents[2]
@@ -85,7 +86,10 @@ class Kubectl:
 
     def run(self, *args, stdin=None):
         text = json.dumps(stdin) if isinstance(stdin, dict) else stdin or ""
-        return subprocess.run(self.command(*args), input=text, env=self.env, capture_output=True, text=True)
+        command = self.command(*args)
+        if args[0] == "agentguard":  # kubectl would only hand over to the plugin
+            command[:2] = forked("kubectl-agentguard", self.env)
+        return subprocess.run(command, input=text, env=self.env, capture_output=True, text=True)
 
     def __call__(self, *args, stdin=None):
         done = self.run(*args, stdin=stdin)

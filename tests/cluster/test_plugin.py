@@ -1,4 +1,4 @@
-"""`kubectl agentguard`, run by kubectl as its users run it."""
+"""`kubectl agentguard`, under the roles of those who run it."""
 
 import json
 import os
