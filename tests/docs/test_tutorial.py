@@ -35,7 +35,7 @@ class Reader:
     """Types each command into a shell, with the ids that earlier commands printed."""
 
     def __init__(self, env):
-        self.env, self.folder, self.ids = env, ROOT, {}
+        self.env, self.folder, self.ids = env | {"COLUMNS": "110"}, ROOT, {}
         self._last_folder = Path(env["HOME"], ".last-folder")
 
     def save(self, text):

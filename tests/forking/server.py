@@ -29,8 +29,9 @@ class Command(socketserver.StreamRequestHandler):
         os.environ.update(environment)
         code = exit_code_of(PROGRAMS[os.path.basename(sys.argv[0])])
         atexit._run_exitfuncs()
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in (sys.stdout, sys.stderr):
+            if not stream.closed:
+                stream.flush()
         self.wfile.write(bytes([code]))
 
 

@@ -84,7 +84,7 @@ def test_requests_that_are_piped_in_are_answered(guard, tmp_path):
     call = {"id": 1, "method": "tools/call", "params": {"name": "touch", "arguments": {"path": "notes"}}}
     flags = ["--name", "piped", "--", *RAW]
     done = guard.stack.cli("mcp", *flags, input=json.dumps(call), cwd=tmp_path)
-    assert (done.returncode, words(json.loads(done.stdout))) == (0, "touched")
+    assert (done.returncode, words(json.loads(done.stdout))) == (0, "touched"), done.stderr
     assert (guard.stack.home.path / "pins/piped.json").exists()
 
 
