@@ -12,6 +12,8 @@ import pytest
 from agentguard.home import Home, cache_root
 from agentguard.laptop.bubblewrap import install_bubblewrap
 from agentguard.laptop.postgres import Postgres
+from agentguard.ledger.database import Database
+from agentguard.ledger.migrate import migrate
 from tests.forking import BIN, forked
 
 
@@ -41,6 +43,13 @@ def database_url(postgres):
     name = f"test_{uuid.uuid4().hex}"
     yield postgres.create_database(name)
     postgres.drop_database(name)
+
+
+@pytest.fixture
+async def database(database_url):
+    async with Database(database_url) as database:
+        await migrate(database)
+        yield database
 
 
 class Stack:

@@ -6,8 +6,6 @@ import pytest
 from agentguard.gateway import admission
 from agentguard.gateway.core import Core
 from agentguard.gateway.opening import create_run
-from agentguard.ledger.database import Database
-from agentguard.ledger.migrate import migrate
 from agentguard.resources.manifests import read_manifests
 from agentguard.trace.events import RunStart, new_id
 from agentguard.trace.terms import Adapter
@@ -47,13 +45,6 @@ class Tenants:
         return asyncio.create_task(
             self.core.admission.submit(run_id, event, size=len(event.model_dump_json()))
         )
-
-
-@pytest.fixture
-async def database(database_url):
-    async with Database(database_url) as database:
-        await migrate(database)
-        yield database
 
 
 @pytest.fixture

@@ -16,8 +16,6 @@ from prometheus_client import REGISTRY
 from standardwebhooks import Webhook, WebhookVerificationError
 from structlog.testing import capture_logs
 
-from agentguard.ledger.database import Database
-from agentguard.ledger.migrate import migrate
 from agentguard.ledger.notices import MAX_WAITING, Notices
 from agentguard.operator.notifications import Notice, Notifier
 from agentguard.operator.notifications.notifier import REMEMBERED_FOR
@@ -73,13 +71,6 @@ async def inbox():
         await web.SockSite(runner, listener).start()
         yield inbox
         await runner.cleanup()
-
-
-@pytest.fixture
-async def database(database_url):
-    async with Database(database_url) as database:
-        await migrate(database)
-        yield database
 
 
 @pytest.fixture

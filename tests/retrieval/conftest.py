@@ -7,8 +7,6 @@ from huggingface_hub import hf_hub_download
 from onnx import helper, numpy_helper
 from safetensors.numpy import load_file
 
-from agentguard.ledger.database import Database
-from agentguard.ledger.migrate import migrate
 from agentguard.retrieval.models import DEFAULT_EMBEDDING, Models
 from agentguard.retrieval.onnx import Embedder
 
@@ -17,13 +15,6 @@ from agentguard.retrieval.onnx import Embedder
 def patient(monkeypatch):
     """On a busy machine, loading a model may take longer than a search would wait."""
     monkeypatch.setattr("agentguard.retrieval.models.PATIENCE", 120)
-
-
-@pytest.fixture
-async def database(database_url):
-    async with Database(database_url) as database:
-        await migrate(database)
-        yield database
 
 
 @pytest.fixture(scope="session")

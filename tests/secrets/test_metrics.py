@@ -5,7 +5,7 @@ from typing import get_args
 from prometheus_client import generate_latest
 
 from agentguard.trace.events import AgentEvent
-from tests.isolation.conftest import database, tenants  # noqa: F401 - fixtures
+from tests.isolation.conftest import tenants  # noqa: F401 - a fixture
 from tests.secrets.planting import CONTROL, Planter
 
 
