@@ -5,10 +5,8 @@ import logging
 import structlog
 from structlog.typing import EventDict
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.guard.secrets import is_plain_name
-
-_SEALER = Sealer(b"")
 
 
 def configure_logs() -> None:
@@ -40,6 +38,6 @@ def configure_logs() -> None:
 def _redacted(_logger: object, _level: str, line: EventDict) -> EventDict:
     """An error's words, ours or a library's, may quote what an agent sent."""
     return {
-        name: _SEALER.redact_text(value) if isinstance(value, str) and not is_plain_name(value) else value
+        name: UNKEYED.redact_text(value) if isinstance(value, str) and not is_plain_name(value) else value
         for name, value in line.items()
     }

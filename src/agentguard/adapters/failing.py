@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 CALL_EVENTS = ("PreToolUse", "BeforeTool")  # of every client
-_MOST_VALUES = 2_000_000  # parsing more could use up the memory, and a hook that dies blocks nothing
+MAX_VALUES = 2_000_000  # parsing more could use up the memory, and a hook that dies blocks nothing
 _FIELD = re.compile(rb'"(hook_event_name|session_id)"\s*:\s*"([\w-]+)"')
 
 
@@ -41,7 +41,7 @@ def session_id(payload: bytes) -> str:
 
 def _glance(payload: bytes, name: str) -> str:
     try:
-        if sum(map(payload.count, b"{[,")) > _MOST_VALUES:
+        if sum(map(payload.count, b"{[,")) > MAX_VALUES:
             raise ValueError("too many values")
         value = json.loads(payload)[name]
     except (ValueError, RecursionError):

@@ -5,13 +5,13 @@ import re
 from hashlib import sha256
 from typing import Any, NoReturn
 
+from agentguard.adapters.failing import MAX_VALUES
 from agentguard.adapters.surrogates import ESCAPED_SURROGATE, without_surrogates
 from agentguard.errors import InvalidInputError
 from agentguard.trace.chain import canonical
 from agentguard.trace.limits import MAX_EVENT_BYTES
 
 MAX_TEXT_BYTES = MAX_EVENT_BYTES - 2**16  # leaves room for the rest of the event
-MAX_VALUES = 2_000_000  # `[],[],...` takes twenty times its size in memory
 BY_CONTENT = "input:"  # starts the id of a call that was made from its input
 PLACE = "the hook's input"
 _TOO_MANY = re.compile(rb'(?:(?:[^"[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]){%d}+' % MAX_VALUES)

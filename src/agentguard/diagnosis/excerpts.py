@@ -4,7 +4,7 @@ import json
 import re
 from itertools import islice
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.text import one_line, printable
 from agentguard.trace.events import (
     Check,
@@ -17,7 +17,6 @@ from agentguard.trace.events import (
     ToolResult,
 )
 
-_SEALER = Sealer(b"")  # its key only signs the middle of a long text, which no excerpt reaches
 _PROSE = ("text", "summary", "reason", "target", "path")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TROUBLE = re.compile(
@@ -28,11 +27,11 @@ _TROUBLE = re.compile(
 
 
 def redacted(text: str, width: int = 600) -> str:
-    return one_line(_SEALER.redact_text(text), width)
+    return one_line(UNKEYED.redact_text(text), width)
 
 
 def heading_and_text(event: Event) -> tuple[str, str]:
-    event = _SEALER.seal(event)
+    event = UNKEYED.seal(event)
     match event:
         case ToolCall():
             command = event.arguments.get("command")

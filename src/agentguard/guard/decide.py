@@ -11,7 +11,7 @@ from agentguard.guard.policy import Policy
 from agentguard.guard.policy.rulebook import Rulebook
 from agentguard.guard.policy.ruling import Match, Ruling, rule_on, rule_on_effects
 from agentguard.guard.responses import respond, stopped_notice
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED, Sealer
 from agentguard.guard.state import RunState, remembered, tallied
 from agentguard.shell.effects import Effect, Kind
 from agentguard.trace.events import (
@@ -29,7 +29,6 @@ from agentguard.trace.events import (
 from agentguard.trace.terms import Lever, Mode, stricter
 
 MAX_RECORDED_EFFECTS = 64
-_UNKEYED = Sealer(b"")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def decide(
     policy: Policy,
     state: RunState,
     event: AgentEvent,
-    sealer: Sealer = _UNKEYED,
+    sealer: Sealer = UNKEYED,
     *,
     ask: bool = True,
     effects: tuple[Effect, ...] | None = None,

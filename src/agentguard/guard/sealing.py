@@ -52,7 +52,7 @@ def shows_marks(text: str) -> bool:
 
 
 def holds_secret(arguments: Arguments) -> bool:
-    return Sealer(b"").redact_whole(arguments) != arguments
+    return UNKEYED.redact_whole(arguments) != arguments
 
 
 @dataclass(frozen=True)
@@ -115,6 +115,10 @@ class Sealer:
     @cached_property
     def _keyed(self) -> hmac.HMAC:
         return hmac.new(self.key, digestmod="sha256")
+
+
+UNKEYED = Sealer(b"")
+"""For redaction alone, and for digests that are not kept."""
 
 
 @dataclass

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.knowledge.documents import Source
 from agentguard.knowledge.fitness import MAX_SOURCE
 from agentguard.snapshots.git import git
@@ -36,7 +36,7 @@ def origin_of(folder: Path) -> str:
     else:
         repository = _BEFORE_HOST.sub("", remote).replace(":", "/").rstrip("/").removesuffix(".git")
         origin = f"{repository}/{within}".rstrip("/")
-    return Sealer(b"").redact_text(printable(origin))  # as it is stored
+    return UNKEYED.redact_text(printable(origin))  # as it is stored
 
 
 class Sources:

@@ -70,8 +70,7 @@ class Service(ABC):
         kept.pop("AGENTGUARD_HOME", None)
         write_whole(self.home.service_settings, json.dumps({"environment": kept}).encode())
         self.file.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(self.file, definition.encode())
-        self.file.chmod(0o644)
+        write_whole(self.file, definition.encode(), 0o644)
 
     def remove(self) -> None:
         self.file.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, Final
 
 from agentguard.errors import ConflictError
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.ledger.claims import Job, LostClaimError
 from agentguard.ledger.database import CHANNEL, Database
 from agentguard.ledger.entry import Entry
@@ -18,7 +18,6 @@ from agentguard.trace.events import Continuation, Event, PlanTransition, Quarant
 from agentguard.trace.terms import LONGEST_LINE
 
 MAX_STRIKES = 5
-_SEALER = Sealer(b"")
 _DUE: Final = f"""(wake IS NOT NULL OR job IS NOT NULL) AND strikes < {2 * MAX_STRIKES}
 AND (wake <= now() OR job IS NOT NULL OR EXISTS (SELECT FROM orders WHERE orders.id = order_id
     AND (state NOT IN ('waiting', 'taken') OR due <= now())))
@@ -62,7 +61,7 @@ class Lease:
 
         One that `begins` something is refused with CancelledError after a wish to cancel.
         """
-        detail = _SEALER.redact_text(detail)[:LONGEST_LINE]
+        detail = UNKEYED.redact_text(detail)[:LONGEST_LINE]
         digest = plan.review.digest if plan.review else ""
         while True:
             run = await self._run()
@@ -81,7 +80,7 @@ class Lease:
             ]
             if also:
                 placed = {"id": f"{event_id}_{also.kind}", "seq": head.seq + 2, "time": run["now"]}
-                events.append(_SEALER.seal(also.model_copy(update=placed | {"parent": event_id})))
+                events.append(UNKEYED.seal(also.model_copy(update=placed | {"parent": event_id})))
             entry = Entry(plan.run_id, head, events)
             request = Request(id=request_id_of(plan), digest=digest, expires=asks and run["now"] + asks.lasts)
             if asks:

@@ -9,7 +9,7 @@ from typing import Any, Final, LiteralString
 from agentguard.batching import batched
 from agentguard.errors import ConflictError, InvalidInputError, NotFoundError
 from agentguard.guard.holds import derived_id
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import holds_secret
 from agentguard.ledger.database import CHANNEL, Connection, Database, id_range, only_match, rows_of
 from agentguard.ledger.jobs import Lane
 from agentguard.ledger.runs import RunRow, Runs
@@ -57,7 +57,7 @@ class Plans:
             await self._database.rows("UPDATE plans SET uid = %s WHERE id = %s AND uid = ''", [uid, known.id])
             return known, False
         written = resource.spec.model_dump(mode="json")
-        if Sealer(b"").redact_whole(written) != written:
+        if holds_secret(written):
             raise InvalidInputError(
                 "holds a secret, which would be stored and shown", place="spec", fix="Leave it out."
             )

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import httpx2
 from pydantic import BaseModel, Field, ValidationError
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.llm.settings import Settings
 from agentguard.text import one_line
 from agentguard.trace.validation import invalid
@@ -180,7 +180,7 @@ class Chat:
     def _quoted(self, text: str) -> str:
         if self._settings.key:
             text = text.replace(self._settings.key, "[REDACTED:api-key]")
-        return f"({one_line(Sealer(b'').redact_text(text))})" if text.strip() else "(with no text)"
+        return f"({one_line(UNKEYED.redact_text(text))})" if text.strip() else "(with no text)"
 
 
 def _pause_asked_for(headers: httpx2.Headers) -> float:

@@ -4,7 +4,7 @@ Steps run one at a time. There is one working tree, and all else that a plan doe
 """
 
 from agentguard.errors import AgentGuardError, UnavailableError
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.ledger.claims import LostClaimError
 from agentguard.ledger.runs import Runs
 from agentguard.plans.frontier import is_verified
@@ -73,7 +73,7 @@ async def _carry_on(work: Work, step: PlanStep, record: StepRecord) -> Pause | N
     result = await _result(work, step, record, await work.situation())
     if isinstance(result, Pause):
         return result
-    record = result.step.model_copy(update={"detail": Sealer(b"").redact_text(result.step.detail)})
+    record = result.step.model_copy(update={"detail": UNKEYED.redact_text(result.step.detail)})
     plan = work.changed(verification=result.verification or work.plan.verification).with_step(record)
     await work.lease.move(plan, record.state, record.detail, step=step.name, also=result.event)
     return None

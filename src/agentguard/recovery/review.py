@@ -3,7 +3,7 @@
 from typing import Any
 
 from agentguard.diagnosis.result import Diagnosis
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.ledger.diagnoses import Diagnoses
 from agentguard.ledger.plan_leases import Question
 from agentguard.ledger.plans import request_id_of
@@ -24,7 +24,7 @@ from agentguard.snapshots.unified import unified
 
 RULE = "recovery:approval"
 _MOST_CHANGED = 256
-_redact = Sealer(b"").redact_text
+_redact = UNKEYED.redact_text
 
 
 async def review(work: Work) -> None:

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from agentguard.errors import ConflictError
 from agentguard.guard.holds import derived_id
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.ledger.orders import PATIENCE, Order, OrderKind, OrderState
 from agentguard.plans import capabilities as takes
 from agentguard.plans.frontier import working_tree
@@ -141,7 +141,7 @@ async def _check(work: Work, record: StepRecord, situation: Situation) -> Result
 def _order(work: Work, step: PlanStep, record: StepRecord, situation: Situation) -> Order:
     if not isinstance(action := action_of(step), takes.ResumeAgent):
         return work.order(record.order, OrderKind.APPLY, tree=record.tree, expected=work.review.base)
-    text = Sealer(b"").redact_text(action.text(situation))
+    text = UNKEYED.redact_text(action.text(situation))
     return work.order(record.order, OrderKind.RESUME, tree=record.tree, expected="", text=text)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from agentguard.errors import InvalidInputError
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.replay.backtest import Change, Judged
 from agentguard.replay.redeciding import is_redacted
 from agentguard.text import one_line
@@ -18,7 +18,6 @@ from agentguard.trace.validation import invalid
 from agentguard.wire import parse_object
 
 _FORM = 'Write one label a line, in UTF-8: {"run": "run_...", "seq": 12, "expect": "deny"}.'
-_SEALER = Sealer(b"")
 Expectation = Annotated[
     Literal["allow", "hold", "deny", "stop"],
     BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word),
@@ -186,7 +185,7 @@ def _call_id(judged: Judged) -> str | None:
 
 
 def _listed(run: str, judged: Judged, score: Score | None) -> Listed:
-    event = _SEALER.seal(judged.event)  # a file's calls have not been redacted
+    event = UNKEYED.seal(judged.event)  # a file's calls have not been redacted
     return Listed(
         run=run,
         seq=event.seq,

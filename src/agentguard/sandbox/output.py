@@ -4,7 +4,7 @@ import asyncio
 import os
 from contextlib import AsyncExitStack
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 
 
 async def reader_of(pipe: int, stack: AsyncExitStack) -> asyncio.StreamReader:
@@ -35,4 +35,4 @@ class Output:
 
 
 def redacted(text: str) -> str:
-    return Sealer(b"").redact_text(text)  # which makes no digest, so needs no key
+    return UNKEYED.redact_text(text)

@@ -5,7 +5,7 @@ import json
 from agentguard.diagnosis.rules.results import Evidence
 from agentguard.diagnosis.rules.steps import Step
 from agentguard.diagnosis.rules.tools import Purpose, is_known, is_shell
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.text import one_line
 from agentguard.trace.events import (
     Claim,
@@ -18,12 +18,11 @@ from agentguard.trace.events import (
     ToolResult,
 )
 
-_SEALER = Sealer(b"")
 _REDACTED_SPAN = 16_000  # far past what is shown, so that no secret is cut before it is found
 
 
 def safe(text: str, width: int = 160) -> str:
-    return one_line(_SEALER.redact_text(text[:_REDACTED_SPAN]), width)
+    return one_line(UNKEYED.redact_text(text[:_REDACTED_SPAN]), width)
 
 
 def quoted(text: str) -> str:
@@ -42,7 +41,7 @@ def named(step: Step) -> str:
         return f"`{tool}` on {safe(str(target), 80)}"
     if is_known(call) or not call.arguments or "raw" in call.arguments or step.purpose is Purpose.ROLLBACK:
         return f"`{tool}`"
-    return f"`{tool} {safe(json.dumps(_SEALER.redact_whole(call.arguments), ensure_ascii=False), 80)}`"
+    return f"`{tool} {safe(json.dumps(UNKEYED.redact_whole(call.arguments), ensure_ascii=False), 80)}`"
 
 
 def cite(step: Step, what: str) -> Evidence:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.trace.events import Arguments, Event
 
-_SEALER = Sealer(b"")  # nothing that it signs is written
 _TELLING_LENGTH = 12  # a shorter secret may also be an ordinary word
 _MOST_KNOWN = 128
 
@@ -17,16 +16,16 @@ class Redactor:
     """A model remembers what it is trained on, so a secret found in one event goes from all the others."""
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
-        found = {secret: mark for each in events for secret, mark in _SEALER.seal_telling(each)[1].items()}
+        found = {secret: mark for each in events for secret, mark in UNKEYED.seal_telling(each)[1].items()}
         telling = (each for each in found if len(each) >= _TELLING_LENGTH and "[REDACTED:" not in each)
         longest = sorted(telling, key=lambda secret: (-len(secret), secret))[:_MOST_KNOWN]
         self._known = {secret: found[secret] for secret in longest}
 
     def text(self, text: str) -> str:
-        return self._without_known(_SEALER.redact_text(text))
+        return self._without_known(UNKEYED.redact_text(text))
 
     def fields(self, fields: Arguments) -> Arguments:
-        return self._over_fields(_SEALER.redact_whole(fields))
+        return self._over_fields(UNKEYED.redact_whole(fields))
 
     def _over_fields(self, fields: Arguments) -> Arguments:
         return {self._without_known(name): self._over(value) for name, value in fields.items()}

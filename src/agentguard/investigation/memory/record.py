@@ -7,7 +7,7 @@ from typing import Final, Literal, Self
 
 from pydantic import ConfigDict, Field
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.trace.terms import Model
 
 SCHEMA: Final = "agentguard.memory.v1"
@@ -18,7 +18,6 @@ MOST_PRINTS = 64
 OWN_WORDS: Final = "AgentGuard was asked:"
 """Opens all that an investigation leaves, so that a copy is known without its other fields."""
 _LONGEST_NAME = 63
-_SEALER = Sealer(b"")
 
 Origin = Literal["person", "recovery", "investigation"]
 
@@ -121,4 +120,4 @@ def notes_id(investigation_id: str) -> str:
 
 def kept(text: str) -> str:
     """Redacted, and fit for Postgres."""
-    return _SEALER.redact_text(text.replace("\0", " ").encode(errors="replace").decode())
+    return UNKEYED.redact_text(text.replace("\0", " ").encode(errors="replace").decode())

@@ -8,12 +8,12 @@ import re2
 from jsonschema import Draft202012Validator, SchemaError
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.trace.terms import Model
 from agentguard.trace.validation import dotted
 
 Language = Literal["en", "zh"]
-Prose = Annotated[str, AfterValidator(Sealer(b"").redact_text)]  # it reaches answers, and a model
+Prose = Annotated[str, AfterValidator(UNKEYED.redact_text)]  # it reaches answers, and a model
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False

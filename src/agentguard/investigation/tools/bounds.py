@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from agentguard.diagnosis.excerpts import redacted
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.investigation.calls import Finding, Observation
 from agentguard.text import printable, shortened
 from agentguard.trace.chain import canonical
@@ -18,15 +18,13 @@ LONGEST_EXCERPT = 2000
 ROOM_FOR_EXCERPTS = 24_000
 ROOM_FOR_VALUES = 32_000
 
-_SEALER = Sealer(b"")
-
 
 def bounded(observation: Observation) -> Observation:
     leads = dict.fromkeys(redacted(each, 300) for each in observation.leads if each.strip())
     return Observation(
         findings=tuple(_findings(observation.findings)),
         leads=tuple(leads)[:MOST_LEADS],
-        values=_within(_SEALER.redact_whole(observation.values), ROOM_FOR_VALUES),
+        values=_within(UNKEYED.redact_whole(observation.values), ROOM_FOR_VALUES),
     )
 
 
@@ -36,7 +34,7 @@ def _findings(findings: tuple[Finding, ...]) -> Iterator[Finding]:
         seen[each.topic] += 1
         if seen[each.topic] > MOST_OF_A_TOPIC:
             continue
-        text = printable(_SEALER.redact_text(each.excerpt).replace("\r\n", "\n")) if room > 0 else ""
+        text = printable(UNKEYED.redact_text(each.excerpt).replace("\r\n", "\n")) if room > 0 else ""
         excerpt = shortened(text, LONGEST_EXCERPT)
         room -= len(excerpt)
         says, reference = redacted(each.says, LONGEST_SENTENCE), redacted(each.reference, 300)

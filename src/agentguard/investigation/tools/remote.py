@@ -23,7 +23,7 @@ from pydantic_core import from_json
 from agentguard import __version__
 from agentguard.diagnosis.excerpts import redacted
 from agentguard.errors import AgentGuardError, InvalidInputError, UnavailableError
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.investigation.calls import Effect, Finding, Observation, Step
 from agentguard.investigation.tools.settings import Header, Server, ToolTerms
 from agentguard.investigation.tools.tool import OutcomeUnknownError, Tool, ToolFailedError
@@ -236,7 +236,7 @@ def _observation(tool: Tool, result: types.CallToolResult, exchange: _Exchange) 
             data = exchange.hidden(from_json(texts[0], allow_inf_nan=False))  # it bounds the depth
     values = data if isinstance(data, dict) else {"text": "\n".join(texts)}
     shown = texts or ([json.dumps(data, ensure_ascii=False)] if data is not None else [])
-    findings = [_finding(tool, Sealer(b"").redact_text(each)) for each in shown] or [
+    findings = [_finding(tool, UNKEYED.redact_text(each)) for each in shown] or [
         Finding(topic="result", says=f"{tool.name} succeeded, and gave no text.", reference=tool.name)
     ]
     if others := sum(not _text_of(each) and each.type != "text" for each in result.content):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.investigation.answer import Answer, Citation, Section
 from agentguard.investigation.writing.material import Material
 from agentguard.investigation.writing.sources import Line, Numbering, of_finding, of_memory, of_passage
@@ -105,7 +105,7 @@ def _pieces(material: Material) -> list[tuple[str, Citation]]:
 
 def _data(material: Material, pieces: dict[int, tuple[str, Citation]]) -> str:
     """As JSON, so that no document can end its own quotation."""
-    redact = Sealer(b"").redact_text
+    redact = UNKEYED.redact_text
     evidence = [
         {"id": number, "from": redact(each.reference), "about": redact(about), "text": redact(each.excerpt)}
         for number, (about, each) in pieces.items()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.guard.tool_schemas import Schema
 from agentguard.investigation.calls import Step, ToolCall
 from agentguard.investigation.record import Question
@@ -61,8 +61,8 @@ async def propose(
     if not (chat and quality.sufficient and offered):
         return Proposal()
     data = {
-        "question": Sealer(b"").redact_text(question.text),
-        "inputs": Sealer(b"").redact_whole(inputs_of(question)),
+        "question": UNKEYED.redact_text(question.text),
+        "inputs": UNKEYED.redact_whole(inputs_of(question)),
         "called": [each.tool for each in calls],
         "tools": [
             each.model_dump(include={"name", "description", "input_schema"}) for each in offered.values()

@@ -10,7 +10,7 @@ from typing import NoReturn, Protocol
 import structlog
 
 from agentguard.errors import AgentGuardError, InvalidInputError
-from agentguard.guard.sealing import Sealer
+from agentguard.guard.sealing import UNKEYED
 from agentguard.sidecar.mcp import messages
 from agentguard.sidecar.mcp.messages import MAX_MESSAGE_BYTES, PROGRESS, Message, RequestId, as_id
 
@@ -130,7 +130,7 @@ class Upstream:
             await self._relay(message)
         elif data.strip() and self._strays < _LOGGED_STRAYS:
             self._strays += 1
-            text = Sealer(b"").redact_text(data[:4096].decode(errors="replace"))  # a cut could halve a secret
+            text = UNKEYED.redact_text(data[:4096].decode(errors="replace"))  # a cut could halve a secret
             log.warning("dropped what the server sent", text=text[:200].strip())
 
     def fail(self, request_id: RequestId, problem: str) -> None:
